@@ -1,0 +1,60 @@
+package loops
+
+import "polyloop/internal/diag"
+
+// A File is a source file as a front end hands it over.
+type File struct {
+	Name    string
+	Text    []byte
+	Regions []*Region // in source order
+	// Taken holds the names that generated code must not declare: in C, every macro
+	// and every name at file scope.
+	Taken map[string]bool
+}
+
+// A Region is a run of statements that is optimised as a whole.
+type Region struct {
+	Pos  diag.Pos
+	Func string // the enclosing function
+
+	Start, End int // the byte offsets in File.Text of the statements that a kernel stands in for
+	FuncStart  int // an offset at file scope, before the enclosing function, where a kernel may stand
+
+	// Pins are conditions, in the source language and constant at compile time, that hold
+	// where the region stands if it still means what Body says: its types and macros are unchanged.
+	Pins []string
+
+	Body    []Stmt
+	Refusal *diag.Diagnostic // why the front end could not read the region; then Body is nil
+}
+
+// A Kernel is the optimised form of a region. Its arrays are flat: a Load has one subscript.
+//
+// Its inputs are the variables with a Source that it mentions. Arrays, Shared scalars and
+// assigned LiveOut scalars are passed by address. Other scalars are passed by value,
+// converted to the Var's Type, unless the kernel declares them.
+type Kernel struct {
+	Region *Region
+	Plan   string // for the reader of the output
+
+	// Entry runs first. If any of its checks fails, the user's own code runs instead.
+	Entry   []Check
+	Scratch []Buffer // allocated after Entry; if that fails, the user's own code runs
+	Body    []Stmt
+}
+
+// A Check is one run-time test, after the declarations that it and later code need.
+type Check struct {
+	Purpose string // a short sentence for the reader of the output
+	Setup   []Stmt
+	Holds   *Expr // nil if there is only Setup
+}
+
+// A Buffer is an uninitialised array on the heap, aligned to a cache line.
+type Buffer struct {
+	Var *Var
+	// Extents multiply to its length. Each is an Index of at least 1; the product may overflow.
+	Extents []*Expr
+	// PerThread gives each thread of a threaded loop a buffer of its own.
+	PerThread bool
+}

@@ -1,0 +1,97 @@
+package loops
+
+import "polyloop/internal/diag"
+
+// A Stmt is an *Assign, a *Declare, a *For or an *If.
+type Stmt interface{ isStmt() }
+
+// An Assign stores Value in Target, a Load or LoadLanes of the same type.
+type Assign struct {
+	Target, Value *Expr
+	Pos           diag.Pos
+}
+
+// A Declare starts the life of Var, which lasts to the end of the enclosing statement list.
+type Declare struct {
+	Var    *Var
+	Value  *Expr // of a scalar or vector; nil leaves it undefined
+	Length int64 // of a small generated array
+	Pos    diag.Pos
+}
+
+// A For sets Counter to Init, and then runs Body and adds Step for as long as Cond holds.
+type For struct {
+	Counter *Var
+	// Declares is set if the loop declares its counter. Otherwise the counter outlives
+	// the loop, and in generated code Init may be nil to go on from its present value.
+	Declares bool
+	Init     *Expr
+	Cond     *Expr
+	Step     int64
+	Body     []Stmt
+	Threads  *Threads // nil for a serial loop
+	Pos      diag.Pos
+}
+
+// Threads says how the iterations of a generated loop are shared out. The loop declares
+// its counter and has the condition Counter < bound or Counter <= bound.
+type Threads struct {
+	// Collapse is the number of perfectly nested loops, this one included, that are
+	// shared out together. Their bounds do not depend on each other.
+	Collapse int
+	// Uneven is set if iterations differ in cost, so that threads should take them one by one.
+	Uneven bool
+	// Worthwhile, if not nil, is the condition under which more than one thread pays.
+	Worthwhile *Expr
+}
+
+// An If runs Then or Else.
+type If struct {
+	Cond       *Expr
+	Then, Else []Stmt
+	Pos        diag.Pos
+}
+
+func (*Assign) isStmt()  {}
+func (*Declare) isStmt() {}
+func (*For) isStmt()     {}
+func (*If) isStmt()      {}
+
+// Walk calls visit on every statement in body, at any depth, parents first.
+func Walk(body []Stmt, visit func(Stmt)) {
+	for _, s := range body {
+		visit(s)
+		switch s := s.(type) {
+		case *For:
+			Walk(s.Body, visit)
+		case *If:
+			Walk(s.Then, visit)
+			Walk(s.Else, visit)
+		}
+	}
+}
+
+// WalkExprs calls visit on every expression node in body, assignment targets included.
+func WalkExprs(body []Stmt, visit func(*Expr)) {
+	Walk(body, func(s Stmt) {
+		var roots []*Expr
+		switch s := s.(type) {
+		case *Assign:
+			roots = []*Expr{s.Target, s.Value}
+		case *Declare:
+			roots = []*Expr{s.Value}
+		case *For:
+			roots = []*Expr{s.Init, s.Cond}
+			if s.Threads != nil {
+				roots = append(roots, s.Threads.Worthwhile)
+			}
+		case *If:
+			roots = []*Expr{s.Cond}
+		}
+		for _, root := range roots {
+			if root != nil {
+				root.Walk(func(e *Expr) bool { visit(e); return true })
+			}
+		}
+	})
+}

@@ -1,0 +1,31 @@
+package loops
+
+import "polyloop/internal/diag"
+
+// A Var is a scalar or an array. Its identity is its address: names may repeat, and
+// a back end renames as it must.
+type Var struct {
+	Name  string // an ASCII identifier, as close to the user's spelling as possible
+	Type  Type   // of the scalar, of each element, or of each lane
+	Lanes int    // above 0 for a generated vector temporary
+	Pos   diag.Pos
+
+	// Source is the text that denotes the variable where the region stands, such as
+	// "n", "g->size" or "N". It is empty if the variable is declared inside the region.
+	Source string
+
+	// Rank is the number of subscripts in the source: 0 for a scalar, 1 for a pointer.
+	Rank int
+	// Extents are the lengths of all dimensions but the first, as read-only scalars.
+	Extents []*Var
+
+	// Hint is the likely value of an integer scalar (a size macro's value today), or
+	// the declared length of an array's first dimension. It steers speed only; 0 is unknown.
+	Hint int64
+
+	// Shared is set for a scalar that a pointer may reach: a global, a field, or a
+	// local whose address is taken. Its address takes part in the overlap check.
+	Shared bool
+	// LiveOut is set unless the value that the region leaves is provably never read.
+	LiveOut bool
+}

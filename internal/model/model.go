@@ -1,0 +1,87 @@
+// Package model is the polyhedral model of a region: its statements, the instances of
+// each, and the array cells that an instance reads and writes.
+//
+// Sets and expressions are written over names. A statement's counters and the region's
+// parameters have distinct names, each an identifier.
+package model
+
+import (
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+	"polyloop/presburger"
+)
+
+// A Region is the model of a loops.Region. It is exact wherever Assumed holds and no
+// written array overlaps another.
+type Region struct {
+	Source     *loops.Region
+	Params     []*Param
+	Arrays     []*Array
+	Statements []*Statement // in textual order
+
+	// Assumed is the condition on the parameters under which no index computation
+	// wraps and every inner subscript stays within its extent.
+	Assumed presburger.Set
+}
+
+// A Param is an integer that the region does not change and that sets and subscripts use.
+type Param struct {
+	Name string
+	Var  *loops.Var // its value in a kernel, of type loops.Index
+}
+
+// An Array is storage that statements access. A scalar that the region assigns is an
+// array of rank 0; one that it only reads stays a loops.Load in the statement's value.
+type Array struct {
+	Name    string // unique in the region
+	Var     *loops.Var
+	Rank    int               // exceeds Var.Rank for a flat array that was delinearised
+	Extents []presburger.Expr // of all dimensions but the first, over the parameters
+	LiveOut bool
+}
+
+// An Access names one cell for each instance of a statement.
+type Access struct {
+	Array      *Array
+	Subscripts []presburger.Expr
+	// Conditional is set if data decides whether the source touches the cell, which
+	// therefore may not exist.
+	Conditional bool
+	Pos         diag.Pos
+}
+
+// A Loop is a loop of the source. Statements in one loop share the pointer.
+type Loop struct {
+	Counter string
+	Falling bool
+	Pos     diag.Pos
+}
+
+// A Statement is one assignment, run once for each point of its domain:
+//
+//	if Guard { Write = Value }
+//
+// Guard and Value refer to Reads and to the counters by loops.Operand and loops.Counter nodes.
+type Statement struct {
+	Name   string  // S0, S1, ...
+	Loops  []*Loop // outermost first
+	Domain presburger.Set
+
+	Write Access
+	Reads []Access // distinct; a guarded statement reads its target, whose value it may keep
+	Value *loops.Expr
+	Guard *loops.Expr // nil unless the assignment depends on data
+	Pos   diag.Pos
+}
+
+// Counters returns the names of the statement's counters, outermost first.
+func (s *Statement) Counters() []string {
+	names := make([]string, len(s.Loops))
+	for i, loop := range s.Loops {
+		names[i] = loop.Counter
+	}
+	return names
+}
+
+// Accesses returns the write followed by the reads.
+func (s *Statement) Accesses() []Access { return append([]Access{s.Write}, s.Reads...) }

@@ -1,0 +1,64 @@
+// Package target describes the CPU that code is generated for.
+package target
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+
+	"github.com/klauspost/cpuid/v2"
+)
+
+// An ISA is a family of vector instructions.
+type ISA uint8
+
+// The instruction sets.
+const (
+	SSE2 ISA = iota + 1
+	AVX2
+	AVX512
+	NEON
+)
+
+// A Target is what the planner and the back ends know of a CPU.
+type Target struct {
+	Name        string
+	ISA         ISA
+	VectorBytes int
+	Registers   int // vector registers
+	L1, L2      int // data cache per core, in bytes
+}
+
+// CacheLine is the size of a cache line in bytes on every target.
+const CacheLine = 64
+
+// Names lists the names that Lookup accepts.
+const Names = "native, x86-64-v3, x86-64-v4, arm64"
+
+// Lookup returns the named target.
+func Lookup(name string) (Target, error) {
+	switch name {
+	case "native":
+		return native(), nil
+	case "x86-64-v3":
+		return Target{name, AVX2, 32, 16, 32 << 10, 512 << 10}, nil
+	case "x86-64-v4":
+		return Target{name, AVX512, 64, 32, 32 << 10, 1 << 20}, nil
+	case "arm64":
+		return Target{name, NEON, 16, 32, 64 << 10, 1 << 20}, nil
+	}
+	return Target{}, fmt.Errorf("unknown target %q; the targets are %s", name, Names)
+}
+
+func native() Target {
+	t := Target{"x86-64", SSE2, 16, 16, 32 << 10, 256 << 10}
+	if runtime.GOARCH == "arm64" {
+		t, _ = Lookup("arm64")
+	} else if level := cpuid.CPU.X64Level(); level >= 3 {
+		t, _ = Lookup(fmt.Sprintf("x86-64-v%d", level))
+	}
+	// cpuid reports -1 for a cache that it cannot see.
+	t.L1 = cmp.Or(max(cpuid.CPU.Cache.L1D, 0), t.L1)
+	t.L2 = cmp.Or(max(cpuid.CPU.Cache.L2, 0), t.L2)
+	return t
+}

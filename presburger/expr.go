@@ -1,0 +1,280 @@
+package presburger
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// An Expr is a quasi-affine expression over named integer variables: a constant
+// plus multiples of variables and of floor divisions, such as 2i - floor((j + 1)/4) + 3.
+// It is immutable and kept in a normal form. The zero value is 0.
+type Expr struct {
+	terms    []Term // sorted by compareAtoms, no zero coefficient
+	constant int64
+}
+
+// A Term is a multiple of either the variable Name or the floor division Div.
+type Term struct {
+	Coefficient int64
+	Name        string
+	Div         *Div
+}
+
+// A Div is floor(Numerator / Denominator), with Denominator > 1.
+type Div struct {
+	Numerator   Expr
+	Denominator int64
+}
+
+// Var returns the expression that is just the named variable.
+func Var(name string) Expr { return Expr{terms: []Term{{Coefficient: 1, Name: name}}} }
+
+// Const returns the constant expression c.
+func Const(c int64) Expr { return Expr{constant: c} }
+
+// Atom returns the term's variable or division without its coefficient.
+func (t Term) Atom() Expr {
+	t.Coefficient = 1
+	return Expr{terms: []Term{t}}
+}
+
+// Terms returns the non-constant terms, variables first. The caller must not modify them.
+func (e Expr) Terms() []Term { return e.terms }
+
+// Constant returns the constant term.
+func (e Expr) Constant() int64 { return e.constant }
+
+// IsConstant reports whether e has no other term than its constant.
+func (e Expr) IsConstant() bool { return len(e.terms) == 0 }
+
+// IsAffine reports whether e is free of divisions.
+func (e Expr) IsAffine() bool { return len(e.terms) == 0 || e.terms[len(e.terms)-1].Div == nil }
+
+// Coefficient returns the multiple of the named variable outside any division.
+func (e Expr) Coefficient(name string) int64 {
+	for _, t := range e.terms {
+		if t.Div == nil && t.Name == name {
+			return t.Coefficient
+		}
+	}
+	return 0
+}
+
+// Uses reports whether any of the named variables occurs in e, inside a division or not.
+func (e Expr) Uses(names ...string) bool {
+	return slices.ContainsFunc(e.terms, func(t Term) bool {
+		if t.Div != nil {
+			return t.Div.Numerator.Uses(names...)
+		}
+		return slices.Contains(names, t.Name)
+	})
+}
+
+// Vars returns the sorted names of the variables that occur in e.
+func (e Expr) Vars() []string {
+	var names []string
+	for _, t := range e.terms {
+		if t.Div != nil {
+			names = append(names, t.Div.Numerator.Vars()...)
+		} else {
+			names = append(names, t.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// Add returns e + f.
+func (e Expr) Add(f Expr) Expr {
+	a, b := e.terms, f.terms
+	sum := Expr{terms: make([]Term, 0, len(a)+len(b)), constant: checkedAdd(e.constant, f.constant)}
+	for len(a) > 0 && len(b) > 0 {
+		switch order := compareAtoms(a[0], b[0]); {
+		case order < 0:
+			sum.terms, a = append(sum.terms, a[0]), a[1:]
+		case order > 0:
+			sum.terms, b = append(sum.terms, b[0]), b[1:]
+		default:
+			t := a[0]
+			if t.Coefficient = checkedAdd(t.Coefficient, b[0].Coefficient); t.Coefficient != 0 {
+				sum.terms = append(sum.terms, t)
+			}
+			a, b = a[1:], b[1:]
+		}
+	}
+	sum.terms = append(append(sum.terms, a...), b...)
+	return sum
+}
+
+// Sub returns e - f.
+func (e Expr) Sub(f Expr) Expr { return e.Add(f.Neg()) }
+
+// Neg returns -e.
+func (e Expr) Neg() Expr { return e.Scale(-1) }
+
+// Plus returns e + c.
+func (e Expr) Plus(c int64) Expr { return Expr{e.terms, checkedAdd(e.constant, c)} }
+
+// Scale returns c * e.
+func (e Expr) Scale(c int64) Expr {
+	if c == 0 {
+		return Expr{}
+	}
+	scaled := Expr{slices.Clone(e.terms), checkedMul(e.constant, c)}
+	for i, t := range e.terms {
+		scaled.terms[i].Coefficient = checkedMul(t.Coefficient, c)
+	}
+	return scaled
+}
+
+// FloorDiv returns floor(e / d) for d > 0. Whole multiples of d move out of the
+// division, so floor((4i + 2j + 9)/4) becomes i + floor(j/2) + 2.
+func (e Expr) FloorDiv(d int64) Expr {
+	if d <= 0 {
+		panic(fmt.Sprintf("presburger: division by %d", d))
+	}
+	var whole, rest Expr
+	whole.constant, rest.constant = e.constant/d, e.constant%d
+	if rest.constant < 0 {
+		whole.constant, rest.constant = whole.constant-1, rest.constant+d
+	}
+	common := d
+	for _, t := range e.terms {
+		if t.Coefficient%d == 0 {
+			t.Coefficient /= d
+			whole.terms = append(whole.terms, t)
+		} else {
+			rest.terms = append(rest.terms, t)
+			common = GCD(common, t.Coefficient)
+		}
+	}
+	if rest.IsConstant() {
+		return whole
+	}
+	for i := range rest.terms {
+		rest.terms[i].Coefficient /= common
+	}
+	rest.constant /= common
+	return whole.Add(Term{Div: &Div{rest, d / common}}.Atom())
+}
+
+// CeilDiv returns ceil(e / d) for d > 0.
+func (e Expr) CeilDiv(d int64) Expr { return e.Plus(d - 1).FloorDiv(d) }
+
+// Mod returns e mod d, which lies in [0, d), for d > 0.
+func (e Expr) Mod(d int64) Expr { return e.Sub(e.FloorDiv(d).Scale(d)) }
+
+// Substitute replaces variables by expressions, all at once.
+func (e Expr) Substitute(values map[string]Expr) Expr {
+	result := Const(e.constant)
+	for _, t := range e.terms {
+		value, found := values[t.Name]
+		if t.Div != nil {
+			value = t.Div.Numerator.Substitute(values).FloorDiv(t.Div.Denominator)
+		} else if !found {
+			value = t.Atom()
+		}
+		result = result.Add(value.Scale(t.Coefficient))
+	}
+	return result
+}
+
+// Eval returns the value of e at a point. Variables that the point lacks count as 0.
+func (e Expr) Eval(point map[string]int64) int64 {
+	sum := e.constant
+	for _, t := range e.terms {
+		value := point[t.Name]
+		if t.Div != nil {
+			value = Const(t.Div.Numerator.Eval(point)).FloorDiv(t.Div.Denominator).constant
+		}
+		sum = checkedAdd(sum, checkedMul(t.Coefficient, value))
+	}
+	return sum
+}
+
+// Equal reports whether e and f have the same normal form.
+func (e Expr) Equal(f Expr) bool { return e.Compare(f) == 0 }
+
+// Compare orders expressions by their normal form, for sorting.
+func (e Expr) Compare(f Expr) int {
+	return cmp.Or(slices.CompareFunc(e.terms, f.terms, func(a, b Term) int {
+		return cmp.Or(compareAtoms(a, b), cmp.Compare(a.Coefficient, b.Coefficient))
+	}), cmp.Compare(e.constant, f.constant))
+}
+
+func compareAtoms(a, b Term) int {
+	switch {
+	case a.Div == nil && b.Div == nil:
+		return strings.Compare(a.Name, b.Name)
+	case a.Div == b.Div:
+		return 0
+	case a.Div == nil:
+		return -1
+	case b.Div == nil:
+		return 1
+	}
+	return cmp.Or(cmp.Compare(a.Div.Denominator, b.Div.Denominator), a.Div.Numerator.Compare(b.Div.Numerator))
+}
+
+// String returns e in isl's notation.
+func (e Expr) String() string {
+	var text strings.Builder
+	write := func(coefficient int64, atom string) {
+		digits, negative := strings.CutPrefix(strconv.FormatInt(coefficient, 10), "-")
+		switch {
+		case negative && text.Len() > 0:
+			text.WriteString(" - ")
+		case negative:
+			text.WriteString("-")
+		case text.Len() > 0:
+			text.WriteString(" + ")
+		}
+		switch {
+		case atom == "":
+			text.WriteString(digits)
+		case digits == "1":
+			text.WriteString(atom)
+		default:
+			text.WriteString(digits + "*" + atom)
+		}
+	}
+	for _, t := range e.terms {
+		if t.Div != nil {
+			write(t.Coefficient, fmt.Sprintf("floor((%v)/%d)", t.Div.Numerator, t.Div.Denominator))
+		} else {
+			write(t.Coefficient, t.Name)
+		}
+	}
+	if e.constant != 0 || e.IsConstant() {
+		write(e.constant, "")
+	}
+	return text.String()
+}
+
+// GCD returns the non-negative greatest common divisor of a and b.
+func GCD(a, b int64) int64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return max(a, -a)
+}
+
+func checkedAdd(a, b int64) int64 {
+	sum := a + b
+	if (a^sum)&(b^sum) < 0 || sum == math.MinInt64 {
+		panic(overflow())
+	}
+	return sum
+}
+
+func checkedMul(a, b int64) int64 {
+	if high, low := bits.Mul64(uint64(max(a, -a)), uint64(max(b, -b))); high != 0 || low > math.MaxInt64 {
+		panic(overflow())
+	}
+	return a * b
+}
