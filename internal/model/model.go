@@ -11,8 +11,8 @@ import (
 	"polyloop/presburger"
 )
 
-// A Region is the model of a loops.Region. It is exact wherever Assumed holds and no
-// written array overlaps another.
+// A Region is the model of a loops.Region. It is exact wherever Assumed holds, the
+// Narrow indices fit and no written array overlaps another.
 type Region struct {
 	Source     *loops.Region
 	Params     []*Param
@@ -20,14 +20,34 @@ type Region struct {
 	Statements []*Statement // in textual order
 
 	// Assumed is the condition on the parameters under which no index computation
-	// wraps and every inner subscript stays within its extent.
+	// wraps and every inner subscript stays within its extent. In a flat array with a
+	// fixed offset, as in a[off + i*n + j], that range starts at the offset.
 	Assumed presburger.Set
+	Narrow  []NarrowIndex
 }
 
 // A Param is an integer that the region does not change and that sets and subscripts use.
 type Param struct {
 	Name string
 	Var  *loops.Var // its value in a kernel, of type loops.Index
+
+	// Value is what a kernel declares Var from, or nil if Var is passed in. It is a Shared
+	// scalar, or a function of earlier parameters that is safe once they are in Range.
+	Value *loops.Expr
+	// Unread holds values of earlier parameters for which the source may not read the
+	// Shared scalar, which therefore may not exist.
+	Unread presburger.Set
+	// Range is the part of Assumed that keeps arithmetic on the parameter from
+	// overflowing. It is empty if the parameter's type is narrow enough.
+	Range []presburger.Constraint
+}
+
+// A NarrowIndex is a polynomial, such as i*n + j, that the source computes in a type that
+// wraps outside [Min, Max]. No affine condition says that it fits, so Assumed cannot.
+type NarrowIndex struct {
+	Domain              presburger.Set
+	Subscripts, Extents []presburger.Expr // the polynomial is their flat offset
+	Min, Max            int64
 }
 
 // An Array is storage that statements access. A scalar that the region assigns is an
