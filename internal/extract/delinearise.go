@@ -1,0 +1,222 @@
+package extract
+
+import (
+	"slices"
+
+	"polyloop/internal/diag"
+	"polyloop/presburger"
+)
+
+// ordinarySize is a value that the sizes of a nest worth optimising are likely to reach.
+const ordinarySize = 16
+
+// A flatIndex is a polynomial in its scope.
+type flatIndex struct {
+	value polynomial
+	scope scope
+	pos   diag.Pos
+}
+
+// delinearise finds dimensions, outermost first, in which all indices have affine subscripts.
+//
+// It takes off one dimension at a time, from the inside. An extent is guessed from the
+// strides of the counters, and each index is divided by it: (y + k)*(w + 8) + x has the
+// stride w + 8, which leaves the subscript x and the quotient y + k. Any guess that leaves
+// affine remainders gives the right offsets, and a right model if the remainders stay in
+// their rows. That is assumed, and tested at run time; here it only ranks the guesses.
+//
+// After Grosser, Ramanujam, Pouchet, Sadayappan and Pop, "Optimistic Delinearization of
+// Parametrically Sized Arrays", ICS 2015.
+func (x *extractor) delinearise(indices []flatIndex, what string) ([]dimension, error) {
+	for _, index := range indices {
+		if slices.ContainsFunc(index.value, func(m monomial) bool { return len(x.varying(m)) > 1 }) {
+			return nil, diag.At(index.pos, "%s multiply two loop counters", what).WithHint("use rows of one length")
+		}
+	}
+	var inner []dimension
+	for {
+		i := slices.IndexFunc(indices, func(index flatIndex) bool { return slices.ContainsFunc(index.value, x.hasVariableStride) })
+		if i < 0 {
+			break
+		}
+		d, quotients := x.innermostDimension(indices)
+		if quotients == nil {
+			return nil, diag.At(indices[i].pos, "%s do not fit rows of one length", what).
+				WithHint("write each as row*length + column, with the same length and 0 <= column < length")
+		}
+		inner, indices = slices.Insert(inner, 0, d), quotients
+	}
+	var outermost dimension
+	for _, index := range indices {
+		subscript, _ := x.withProducts(index.value)
+		outermost.subscripts = append(outermost.subscripts, subscript)
+	}
+	return slices.Insert(inner, 0, outermost), nil
+}
+
+// A fitTest reports whether a subscript has no point in the set where it overflows its row.
+type fitTest func(overflows presburger.Set, sc scope) bool
+
+// innermostDimension returns the best dimension and what remains of the indices, or nil.
+func (x *extractor) innermostDimension(indices []flatIndex) (dimension, []flatIndex) {
+	spellings := [][]flatIndex{indices}
+	if collapsed := x.withStrideAsParameter(indices); collapsed != nil {
+		spellings = append(spellings, collapsed)
+	}
+	for _, tests := range [][]fitTest{{alwaysFits}, {alwaysFits, x.mayFit}} {
+		for _, spelling := range spellings {
+			for _, extent := range x.extentCandidates(spelling) {
+				if d, quotients := x.divideAll(spelling, extent, tests); quotients != nil {
+					return d, quotients
+				}
+			}
+		}
+	}
+	return dimension{}, nil
+}
+
+// strides returns, for each counter of each index, the polynomial that multiplies it,
+// if that is not a constant.
+func (x *extractor) strides(indices []flatIndex) []polynomial {
+	var strides []polynomial
+	for _, index := range indices {
+		for _, m := range index.value {
+			if x.hasVariableStride(m) {
+				stride, _ := index.value.divide(x.varying(m)[0])
+				strides = append(strides, stride)
+			}
+		}
+	}
+	return strides
+}
+
+// extentCandidates returns the affine strides and the factors of the source, likeliest
+// first. In a[i*n + i] the stride is n + 1, but the source multiplies by n.
+func (x *extractor) extentCandidates(indices []flatIndex) []presburger.Expr {
+	var spelled, others []presburger.Expr
+	for _, stride := range x.strides(indices) {
+		e, ok := stride.affine()
+		if !ok {
+			continue
+		}
+		if slices.ContainsFunc(x.factors, func(factor presburger.Expr) bool { return isMultiple(e, factor) }) {
+			spelled = append(spelled, e, e.Neg())
+		} else {
+			others = append(others, e, e.Neg())
+		}
+	}
+	var candidates []presburger.Expr
+	for _, e := range slices.Concat(spelled, x.factors, others) {
+		if !slices.ContainsFunc(candidates, e.Equal) {
+			candidates = append(candidates, e)
+		}
+	}
+	return candidates
+}
+
+func isMultiple(e, factor presburger.Expr) bool {
+	quotient, remainder := linear(e).divide(factor)
+	return quotient.degree() == 0 && len(remainder) == 0
+}
+
+// withStrideAsParameter makes the shortest stride a parameter if it is a product, for
+// the likes of a[b*n*m + k] with k < n*m. Otherwise it returns nil.
+func (x *extractor) withStrideAsParameter(indices []flatIndex) []flatIndex {
+	shortest := slices.MinFunc(x.strides(indices), func(p, q polynomial) int { return p.degree() - q.degree() })
+	if len(shortest) != 1 || shortest.degree() < 2 {
+		return nil
+	}
+	factors := shortest[0].atoms
+	product := linear(x.productOf(factors))
+	indices = slices.Clone(indices)
+	for i, index := range indices {
+		indices[i].value = nil
+		for _, m := range index.value {
+			term := polynomial{m}
+			if rest, ok := m.without(factors...); ok {
+				term = polynomial{rest}.mul(product)
+			}
+			indices[i].value = indices[i].value.add(term)
+		}
+	}
+	return indices
+}
+
+// divideAll divides the indices by an extent. It returns no quotients unless every
+// remainder is affine and passes one of the tests.
+func (x *extractor) divideAll(indices []flatIndex, extent presburger.Expr, tests []fitTest) (dimension, []flatIndex) {
+	d := dimension{extent: extent}
+	quotients := slices.Clone(indices)
+	for i, index := range indices {
+		quotient, remainder := index.value.divide(extent)
+		subscript, ok := x.withProducts(remainder)
+		if !ok {
+			return d, nil
+		}
+		quotients[i].value, d.subscripts = quotient, append(d.subscripts, subscript)
+	}
+	d.origin = x.commonOffset(d, indices)
+	for i, index := range indices {
+		rows, ok := rowsToBorrow(d, d.subscripts[i], index.scope, tests)
+		if !ok {
+			return d, nil
+		}
+		quotients[i].value, d.subscripts[i] = quotients[i].value.sub(constant(rows)), d.subscripts[i].Add(extent.Scale(rows))
+	}
+	return d, quotients
+}
+
+// rowsToBorrow returns how many rows to move from the quotient to a subscript so that it
+// fits. Dividing i*n + n - 1 - j by n leaves -1 - j, which has to take one back.
+func rowsToBorrow(d dimension, subscript presburger.Expr, sc scope, tests []fitTest) (int64, bool) {
+	for _, fits := range tests {
+		for _, rows := range []int64{0, 1, -1} {
+			if fits(d.overflows(subscript.Add(d.extent.Scale(rows))), sc) {
+				return rows, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// commonOffset returns the invariant terms that all subscripts share and that have nothing
+// to do with the loops, such as off in a[off + i*n + j]. Rows may as well start there.
+func (x *extractor) commonOffset(d dimension, indices []flatIndex) presburger.Expr {
+	related := d.extent.Vars()
+	for _, index := range indices {
+		related = append(related, index.scope.domain.Params()...)
+	}
+	var offset presburger.Expr
+	for _, t := range d.subscripts[0].Terms() {
+		term := t.Atom().Scale(t.Coefficient)
+		differs := func(subscript presburger.Expr) bool { return subscript.Sub(term).Uses(term.Vars()...) }
+		if x.isInvariant(term) && !term.Uses(related...) && !slices.ContainsFunc(d.subscripts, differs) {
+			offset = offset.Add(term)
+		}
+	}
+	return offset
+}
+
+func alwaysFits(overflows presburger.Set, sc scope) bool {
+	return sc.domain.Intersect(overflows).IsEmpty()
+}
+
+// mayFit reports whether there are ordinary sizes for which a subscript fits.
+func (x *extractor) mayFit(overflows presburger.Set, sc scope) bool {
+	sizes := sc.domain.Shadow(sc.counters()...)
+	mentioned := slices.Concat(sizes.Params(), overflows.Params())
+	for _, p := range x.params {
+		if !slices.Contains(mentioned, p.Name) {
+			continue
+		}
+		for _, least := range append([]presburger.Expr{presburger.Const(ordinarySize)}, p.product...) {
+			if larger := sizes.And(presburger.GT(presburger.Var(p.Name), least)); !larger.IsEmpty() {
+				sizes = larger
+			}
+		}
+	}
+	for _, e := range x.exclusions(obligation{violated: overflows, scope: sc}, sizes) {
+		sizes = exclude(sizes, e)
+	}
+	return !sizes.IsEmpty()
+}

@@ -1,0 +1,122 @@
+// Package extract builds the polyhedral model of a region from its loop tree.
+//
+// Index arithmetic is read as arithmetic on unbounded integers. Whatever that takes for
+// granted (no wrap-around, rows that hold their subscripts, loops that end) is collected
+// as obligations, which become the model's assumption about the parameters.
+package extract
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+	"polyloop/internal/model"
+	"polyloop/presburger"
+)
+
+// A region beyond these limits is refused.
+const (
+	MaxDepth      = 12     // nested loops
+	MaxStatements = 256    // assignments, in the source and in the model
+	MaxNodes      = 50_000 // statements and expression nodes in all
+	MaxPieces     = 32     // cases of one index expression, condition or statement
+)
+
+// Region returns the model of src, or a *diag.Diagnostic that says why there is none.
+func Region(src *loops.Region) (*model.Region, error) {
+	if src.Refusal != nil {
+		return nil, src.Refusal
+	}
+	if err := checkLimits(src); err != nil {
+		return nil, err
+	}
+	x := newExtractor(src)
+	err := presburger.Try(x.run)
+	if limit, ok := errors.AsType[*presburger.LimitError](err); ok {
+		return nil, diag.At(x.pos, "the index arithmetic is too complex to analyse: %v", limit).
+			WithHint("simplify the bounds, conditions and subscripts")
+	}
+	if err != nil {
+		return nil, err
+	}
+	return x.region, nil
+}
+
+type extractor struct {
+	region *model.Region
+	body   []loops.Stmt // the source without its temporaries
+	usage  usage
+	pos    diag.Pos // of the statement in hand
+
+	parameters
+	findings
+	statements []*statement
+	settings   []setting // of the counters that are live after the region, in textual order
+}
+
+// The findings of evaluating index expressions only grow, so that restoring a copy
+// takes back those of an attempt that failed.
+type findings struct {
+	obligations []obligation
+	narrow      []narrowIndex
+	readings    []reading
+	growth      float64 // the greatest weight of an index expression
+}
+
+func newExtractor(src *loops.Region) *extractor {
+	body := inlineTemporaries(src.Body)
+	x := &extractor{region: &model.Region{Source: src}, body: body, usage: survey(body), pos: src.Pos}
+	x.parameters = newParameters(x.usage)
+	return x
+}
+
+func (x *extractor) run() error {
+	if err := x.block(x.body, scope{domain: presburger.Where()}); err != nil {
+		return err
+	}
+	for _, step := range []func() error{
+		x.keepFinalCounters,
+		x.shapeArrays,
+		x.shapeNarrowIndices,
+		x.assume,
+		x.listParameters,
+	} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	x.listStatements()
+	x.guessHints()
+	return nil
+}
+
+func (x *extractor) listStatements() {
+	r := x.region
+	for i, s := range x.statements {
+		s.Name = "S" + strconv.Itoa(i)
+		s.Value = s.Value.Rewrite(x.parameterValue)
+		if s.Guard != nil {
+			s.Guard = s.Guard.Rewrite(x.parameterValue)
+		}
+		r.Statements = append(r.Statements, s.Statement)
+		for _, access := range s.Accesses() {
+			if !slices.Contains(r.Arrays, access.Array) {
+				r.Arrays = append(r.Arrays, access.Array)
+			}
+		}
+	}
+}
+
+// refuse returns a diagnostic at e, or at the statement in hand if e has no position.
+func (x *extractor) refuse(e *loops.Expr, format string, args ...any) *diag.Diagnostic {
+	return diag.At(x.position(e), format, args...)
+}
+
+func (x *extractor) position(e *loops.Expr) diag.Pos {
+	if e.Pos.Line == 0 {
+		return x.pos
+	}
+	return e.Pos
+}
