@@ -1,0 +1,147 @@
+// Package c spells kernels as C and splices them into the user's file.
+//
+// A kernel becomes a static function above the function that holds its region. It
+// returns 1 if it did the work, and 0, having written nothing, if the user's own
+// statements must run:
+//
+//	{
+//	  if (!POLYLOOP_RAN("gemm.c:12", pins && polyloop_gemm(n, (void *)C))) {
+//	  the user's statements, byte for byte
+//	  }
+//	}
+//
+// One prelude holds the macros, types and helpers that the kernels use.
+package c
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+	"polyloop/internal/target"
+)
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// An insertion is generated text that goes before a byte of the user's file.
+type insertion struct {
+	offset int
+	text   string
+}
+
+// Emit returns the text of file with each kernel standing in for its region.
+func Emit(file *loops.File, kernels []*loops.Kernel, t target.Target) []byte {
+	if len(kernels) == 0 {
+		return file.Text
+	}
+	kernels = slices.SortedStableFunc(slices.Values(kernels), func(a, b *loops.Kernel) int {
+		return cmp.Compare(a.Region.Start, b.Region.Start)
+	})
+	lib := newLibrary(file, t)
+	var definitions, sites []insertion
+	for _, k := range kernels {
+		definition, call := lib.kernel(k)
+		definitions = append(definitions, linesAt(file.Text, k.Region.FuncStart, definition))
+		sites = append(sites, site(file.Text, k.Region, call)...)
+	}
+	return splice(file.Text, slices.Concat(lib.preludes(file.Text, kernels), definitions, sites))
+}
+
+// preludes places the prelude before the first kernel. If another -D could compile a
+// later kernel without that one, it gets a copy, and a guard keeps the first copy only.
+func (l *library) preludes(text []byte, kernels []*loops.Kernel) []insertion {
+	offsets := []int{kernels[0].Region.FuncStart}
+	for _, k := range kernels[1:] {
+		if leavesConditional(text[offsets[len(offsets)-1]:k.Region.FuncStart]) {
+			offsets = append(offsets, k.Region.FuncStart)
+		}
+	}
+	prelude := l.prelude()
+	if len(offsets) > 1 {
+		guard := l.names.global("POLYLOOP_PRELUDE")
+		prelude = "#ifndef " + guard + "\n#define " + guard + "\n" + prelude + "#endif\n"
+	}
+	var preludes []insertion
+	for _, offset := range offsets {
+		preludes = append(preludes, linesAt(text, offset, prelude+"\n"))
+	}
+	return preludes
+}
+
+// leavesConditional reports whether text ends a branch of an #if that it did not open.
+func leavesConditional(text []byte) bool {
+	depth := 0
+	for _, match := range regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(if|el|endif)`).FindAllSubmatch(text, -1) {
+		switch directive := string(match[1]); {
+		case directive == "if":
+			depth++
+		case depth == 0:
+			return true
+		case directive == "endif":
+			depth--
+		}
+	}
+	return false
+}
+
+// linesAt inserts whole lines at an offset, which may be in the middle of a line.
+func linesAt(text []byte, offset int, lines string) insertion {
+	if bytes.HasPrefix(text, []byte(byteOrderMark)) && offset <= len(byteOrderMark) {
+		return insertion{len(byteOrderMark), lines}
+	}
+	if offset > 0 && text[offset-1] != '\n' {
+		lines = "\n" + lines
+	}
+	return insertion{offset, lines}
+}
+
+// site returns the text before and after a region. The outer braces keep an else that
+// follows the region with the user's if.
+func site(text []byte, r *loops.Region, call string) []insertion {
+	lineStart := bytes.LastIndexByte(text[:r.Start], '\n') + 1
+	line := text[lineStart:]
+	indent := string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
+	where := diag.Pos{File: r.Pos.File, Line: r.Pos.Line}
+
+	var w writer
+	w.line("%s  if (!POLYLOOP_RAN(%s,", indent, stringLiteral(where.String()))
+	for _, pin := range r.Pins {
+		if strings.Contains(pin, "||") || strings.Contains(pin, "?") {
+			pin = "(" + pin + ")"
+		}
+		w.line("%s      %s &&", indent, pin)
+	}
+	w.line("%s      %s)) {", indent, call)
+
+	// The user's first statement keeps its column, and any directive keeps a line to itself.
+	passed := min(r.Start-lineStart, len(indent))
+	before := indent[passed:] + "{\n" + w.String() + indent[:passed]
+	after := indent + "  }\n" + indent + "}"
+	if r.End > 0 && text[r.End-1] == '\n' {
+		after += "\n"
+	} else {
+		after = "\n" + after
+	}
+	return []insertion{{r.Start, before}, {r.End, after}}
+}
+
+// splice applies the insertions, those at one offset in the order given.
+func splice(text []byte, insertions []insertion) []byte {
+	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
+	newline := "\n"
+	if end := bytes.IndexByte(text, '\n'); end > 0 && text[end-1] == '\r' {
+		newline = "\r\n"
+	}
+	var out []byte
+	copied := 0
+	for _, in := range insertions {
+		out = append(out, text[copied:in.offset]...)
+		out = append(out, strings.ReplaceAll(in.text, "\n", newline)...)
+		copied = in.offset
+	}
+	return append(out, text[copied:]...)
+}

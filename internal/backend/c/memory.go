@@ -1,0 +1,110 @@
+package c
+
+import (
+	"fmt"
+
+	"polyloop/internal/loops"
+)
+
+// maxShuffledStride is the largest stride at which whole loads and shuffles beat
+// inserting the lanes one by one.
+const maxShuffledStride = 4
+
+// loadLanes spells a LoadLanes as a value.
+func (f *function) loadLanes(e *loops.Expr) code {
+	s, stride := shapeOf(e), e.Args[1]
+	if len(e.Args) > 2 {
+		return callOf(f.partialHelper(e, f.loadPart, f.loadPartReversed, f.gatherPart), f.partialArguments(e)...)
+	}
+	first := f.firstLane(e)
+	switch {
+	case isConstant(stride, 1):
+		return callOf(f.loadWhole(s), first)
+	case isConstant(stride, -1):
+		return callOf(f.vectorHelper(s, "load_reversed", "const LANE *$p",
+			fmt.Sprintf("return %s(%s($p - %d));", f.reverse(s), f.loadWhole(s), s.lanes-1)), first)
+	case stride.Op == loops.Const && 1 < stride.Int && stride.Int <= min(maxShuffledStride, int64(s.lanes/2)):
+		return callOf(f.loadEvery(s, int(stride.Int)), first)
+	}
+	return callOf(f.gather(s), first, f.converted(stride).text)
+}
+
+// storeLanes spells the assignment of value to a LoadLanes.
+func (f *function) storeLanes(e *loops.Expr, value string) code {
+	s, stride := shapeOf(e), e.Args[1]
+	if len(e.Args) > 2 {
+		return callOf(f.partialHelper(e, f.storePart, f.storePartReversed, f.scatterPart), append(f.partialArguments(e), value)...)
+	}
+	first := f.firstLane(e)
+	switch {
+	case isConstant(stride, 1):
+		return callOf(f.storeWhole(s), first, value)
+	case isConstant(stride, -1):
+		return callOf(f.storeHelper(s, "store_reversed", "LANE *$p",
+			fmt.Sprintf("%s($p - %d, %s($v));", f.storeWhole(s), s.lanes-1, f.reverse(s))), first, value)
+	}
+	return callOf(f.scatter(s), first, f.converted(stride).text, value)
+}
+
+func (f *function) firstLane(e *loops.Expr) string { return "&" + f.load(e).text }
+
+// storeHelper is vectorHelper for a helper that stores its last parameter, the vector $v.
+func (l *library) storeHelper(s shape, name, params string, body ...string) string {
+	return l.shapedHelper(s, "void", name, params+", VECTOR $v", body)
+}
+
+// unaligned returns the type through which a vector is read from any array.
+func (l *library) unaligned(s shape) string {
+	return l.define(vectorSection, s.String()+"_unaligned",
+		"typedef "+l.vectorType(s)+" @ __attribute__((__aligned__(1), __may_alias__));")
+}
+
+func (l *library) loadWhole(s shape) string {
+	return l.vectorHelper(s, "load", "const LANE *$p", "return *(const "+l.unaligned(s)+" *)$p;")
+}
+
+func (l *library) storeWhole(s shape) string {
+	return l.storeHelper(s, "store", "LANE *$p", "*("+l.unaligned(s)+" *)$p = $v;")
+}
+
+func (l *library) reverse(s shape) string {
+	return l.vectorHelper(s, "reverse", "VECTOR $v",
+		"return "+l.shuffle(s, "$v", "$v", func(lane int) int { return s.lanes - 1 - lane })+";")
+}
+
+// loadEvery returns a helper that loads at a small stride by whole vectors, and shuffles
+// the wanted elements of each into the result. The last load ends at the last lane, so
+// all stay inside the array. Four lanes at stride 2:
+//
+//	memory  a . b . c . d
+//	loads   [a . b .]
+//	              [. c . d]
+func (l *library) loadEvery(s shape, stride int) string {
+	load := l.loadWhole(s)
+	body := []string{"VECTOR $v = " + load + "($p);"}
+	for piece := 1; piece < stride; piece++ {
+		start := min(piece*s.lanes, (stride-1)*(s.lanes-1))
+		body = append(body, "$v = "+l.shuffle(s, "$v", fmt.Sprintf("%s($p + %d)", load, start), func(lane int) int {
+			switch element := lane * stride; {
+			case element/s.lanes == piece:
+				return s.lanes + element - start
+			case element < s.lanes && piece == 1:
+				return element
+			}
+			return lane
+		})+";")
+	}
+	return l.vectorHelper(s, fmt.Sprintf("load_every%d", stride), "const LANE *$p", append(body, "return $v;")...)
+}
+
+func stridedElement(lane int) string { return fmt.Sprintf("$p[%d * $stride]", lane) }
+
+// gather builds a vector from scalar loads, which outruns the gather instructions of most CPUs.
+func (l *library) gather(s shape) string {
+	return l.vectorHelper(s, "gather", "const LANE *$p, long $stride", "return (VECTOR){"+s.list(stridedElement)+"};")
+}
+
+func (l *library) scatter(s shape) string {
+	return l.storeHelper(s, "scatter", "LANE *$p, long $stride",
+		s.list(func(lane int) string { return fmt.Sprintf("%s = $v[%d]", stridedElement(lane), lane) })+";")
+}

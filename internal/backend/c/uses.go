@@ -1,0 +1,179 @@
+package c
+
+import (
+	"slices"
+
+	"polyloop/internal/loops"
+)
+
+// A use says how some statements treat a variable that they do not declare.
+type use struct {
+	*loops.Var
+	written bool
+}
+
+// A useFinder lists free variables in the order of their first mention.
+type useFinder struct {
+	uses     []*use
+	byVar    map[*loops.Var]*use
+	declared map[*loops.Var]int // by how many of the open scopes
+}
+
+// freeVariables returns the variables that body mentions outside any declaration of theirs.
+func freeVariables(body []loops.Stmt) []*use {
+	finder := useFinder{byVar: map[*loops.Var]*use{}, declared: map[*loops.Var]int{}}
+	finder.block(body)
+	return finder.uses
+}
+
+func (f *useFinder) block(body []loops.Stmt) {
+	for _, s := range body {
+		switch s := s.(type) {
+		case *loops.Assign:
+			f.mention(s.Target.Var, true)
+			f.read(s.Target, s.Value)
+		case *loops.Declare:
+			f.read(s.Value)
+			f.declared[s.Var]++
+			defer func() { f.declared[s.Var]-- }()
+		case *loops.For:
+			f.loop(s)
+		case *loops.If:
+			f.read(s.Cond)
+			f.block(s.Then)
+			f.block(s.Else)
+		}
+	}
+}
+
+func (f *useFinder) loop(s *loops.For) {
+	f.read(s.Init)
+	if s.Threads != nil {
+		f.read(s.Threads.Worthwhile)
+	}
+	if s.Declares {
+		f.declared[s.Counter]++
+		defer func() { f.declared[s.Counter]-- }()
+	}
+	f.mention(s.Counter, true)
+	f.read(s.Cond)
+	f.block(s.Body)
+}
+
+func (f *useFinder) read(roots ...*loops.Expr) {
+	for _, v := range variablesIn(roots...) {
+		f.mention(v, false)
+	}
+}
+
+func (f *useFinder) mention(v *loops.Var, written bool) {
+	if f.declared[v] > 0 {
+		return
+	}
+	if f.byVar[v] == nil {
+		f.byVar[v] = &use{Var: v}
+		f.uses = append(f.uses, f.byVar[v])
+	}
+	f.byVar[v].written = f.byVar[v].written || written
+}
+
+// variablesIn lists the variables of the expressions that are not nil.
+func variablesIn(roots ...*loops.Expr) []*loops.Var {
+	var vars []*loops.Var
+	for _, root := range roots {
+		if root == nil {
+			continue
+		}
+		root.Walk(func(e *loops.Expr) bool {
+			if e.Var != nil {
+				vars = append(vars, e.Var)
+			}
+			return true
+		})
+	}
+	return vars
+}
+
+// statements returns all that a kernel evaluates as one list, in order, for analysis.
+func statements(k *loops.Kernel) []loops.Stmt {
+	var all []loops.Stmt
+	for _, check := range k.Entry {
+		all = append(append(all, check.Setup...), &loops.If{Cond: check.Holds})
+	}
+	for _, buffer := range k.Scratch {
+		for _, extent := range buffer.Extents {
+			all = append(all, &loops.If{Cond: extent})
+		}
+	}
+	return append(all, k.Body...)
+}
+
+// withoutUnused returns k without the variables that no result depends on, about which
+// compilers would warn.
+func withoutUnused(k *loops.Kernel) *loops.Kernel {
+	needed := neededVariables(statements(k))
+	pruned := *k
+	pruned.Entry = slices.Clone(k.Entry)
+	for i, check := range k.Entry {
+		pruned.Entry[i].Setup = prune(check.Setup, needed)
+	}
+	pruned.Scratch = slices.DeleteFunc(slices.Clone(k.Scratch), func(b loops.Buffer) bool { return !needed[b.Var] })
+	pruned.Body = prune(k.Body, needed)
+	return &pruned
+}
+
+// neededVariables returns the variables that control flow or the user's memory depends on.
+func neededVariables(body []loops.Stmt) map[*loops.Var]bool {
+	var work []*loops.Var
+	sources := map[*loops.Var][]*loops.Var{}
+	loops.Walk(body, func(s loops.Stmt) {
+		switch s := s.(type) {
+		case *loops.Assign:
+			v := s.Target.Var
+			sources[v] = append(sources[v], variablesIn(s.Target, s.Value)...)
+			if v.Source != "" && (len(s.Target.Args) > 0 || v.Shared || v.LiveOut) {
+				work = append(work, v)
+			}
+		case *loops.Declare:
+			sources[s.Var] = append(sources[s.Var], variablesIn(s.Value)...)
+		case *loops.For:
+			work = append(append(work, s.Counter), variablesIn(s.Init, s.Cond)...)
+			if s.Threads != nil {
+				work = append(work, variablesIn(s.Threads.Worthwhile)...)
+			}
+		case *loops.If:
+			work = append(work, variablesIn(s.Cond)...)
+		}
+	})
+	needed := map[*loops.Var]bool{}
+	for i := 0; i < len(work); i++ {
+		if v := work[i]; !needed[v] {
+			needed[v] = true
+			work = append(work, sources[v]...)
+		}
+	}
+	return needed
+}
+
+func prune(body []loops.Stmt, needed map[*loops.Var]bool) []loops.Stmt {
+	var kept []loops.Stmt
+	for _, s := range body {
+		switch s := s.(type) {
+		case *loops.Assign:
+			if needed[s.Target.Var] {
+				kept = append(kept, s)
+			}
+		case *loops.Declare:
+			if needed[s.Var] {
+				kept = append(kept, s)
+			}
+		case *loops.For:
+			loop := *s
+			loop.Body = prune(s.Body, needed)
+			kept = append(kept, &loop)
+		case *loops.If:
+			kept = append(kept, &loops.If{Cond: s.Cond, Then: prune(s.Then, needed), Else: prune(s.Else, needed)})
+		}
+	}
+	return kept
+}
