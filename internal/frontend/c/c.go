@@ -1,0 +1,89 @@
+// Package c reads the regions of a C file, between #pragma scop and #pragma endscop,
+// into loop trees. It only translates: what is affine is decided later.
+//
+// A file is read twice. The survey runs the preprocessor alone, to enforce the limits and to
+// learn which regions are active and what each macro means there. Then modernc.org/cc/v4 parses
+// and types the file. Its syntax tree has lost the macros, so each region is expanded once more
+// here; matching the two token by token tells which constants came from a macro such as N.
+//
+// The output may be compiled with other -D flags than it was made with. So a region names its
+// inputs by their source text, and lists as pins everything else that its translation relies on.
+package c
+
+import (
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+)
+
+// Options are the compiler flags that bear on the meaning of a file.
+type Options struct {
+	Includes []string // directories, as -I gives them
+	Defines  []string // NAME or NAME=VALUE, as -D gives them
+	// UnsignedChar makes plain char unsigned, as on Linux for arm64, whatever it is on the host.
+	UnsignedChar bool
+}
+
+// A unit is a parsed file with its headers.
+type unit struct {
+	*source
+	ast       *cc.AST
+	macros    *macroHistory
+	arms      []*branch // of each item
+	functions map[*cc.FunctionDefinition]*function
+}
+
+// Parse translates the regions of the C file with the given name and text. The system's headers
+// and predefined macros are those of the compiler $CC, or else cc or gcc.
+//
+// An error is a *diag.Diagnostic and concerns the whole file. A region that cannot be translated
+// has a Refusal.
+func Parse(name string, text []byte, opts Options) (*loops.File, error) {
+	file, problem := attempt(diag.Pos{File: name}, func() *loops.File { return parse(name, text, opts) })
+	if problem != nil {
+		return nil, problem
+	}
+	return file, nil
+}
+
+func parse(name string, text []byte, opts Options) *loops.File {
+	main := newSource(name, text)
+	compiler := newCompiler(main, opts)
+	found := runSurvey(compiler)
+	u := &unit{source: main, ast: compiler.translate(), macros: found.macros,
+		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}}
+
+	file := &loops.File{Name: name, Text: text, Taken: map[string]bool{}}
+	for _, marked := range found.regions() {
+		file.Regions = append(file.Regions, u.region(marked))
+	}
+	for name := range u.macros.definitions {
+		file.Taken[name] = true
+	}
+	for name := range u.ast.Scope.Nodes {
+		file.Taken[name] = true
+	}
+	return file
+}
+
+// refuse gives up on the region, or outside one on the file. The hint may be empty.
+func refuse(pos diag.Pos, hint, format string, args ...any) {
+	panic(diag.At(pos, format, args...).WithHint("%s", hint))
+}
+
+// attempt returns the result of read, or the reason why it gave up.
+// Other panics count as well, since cc/v4 meets some malformed input with one.
+func attempt[T any](pos diag.Pos, read func() T) (result T, problem *diag.Diagnostic) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case *diag.Diagnostic:
+			problem = cause
+		default:
+			problem = diag.At(pos, "the C parser failed: %s", firstLine(cause)).
+				WithHint("if a C compiler accepts this file, please report it as a bug")
+		}
+	}()
+	return read(), nil
+}

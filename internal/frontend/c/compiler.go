@@ -1,0 +1,169 @@
+package c
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing/fstest"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/diag"
+)
+
+// builtinName names the definitions that only cc/v4 needs, and that a real compiler lacks.
+const builtinName = "<builtin>"
+
+// A compiler runs cc/v4 on one file, set up like the system's C compiler.
+type compiler struct {
+	config  cc.Config
+	main    *source
+	prelude []*source // read before main
+	headers map[string]*source
+	bytes   int // of all headers
+	tokens  int
+}
+
+func newCompiler(main *source, opts Options) *compiler {
+	config, err := cc.NewConfig("", "")
+	if err != nil {
+		refuse(diag.Pos{File: main.name}, "install gcc or clang, or name one in the variable CC",
+			"no C compiler was found to supply the system's headers and macros")
+	}
+	config.SysIncludePaths = slices.Concat(opts.Includes, config.SysIncludePaths)
+	// "" is the directory of the including file. The root makes absolute paths work.
+	config.IncludePaths = slices.Concat([]string{""}, config.SysIncludePaths, []string{"/"})
+	config.ABI.Types[cc.Float16] = config.ABI.Types[cc.Short]
+	config.ABI.SignedChar = config.ABI.SignedChar && !opts.UnsignedChar
+	config.UnsignedEnums = true
+	config.IgnoreStaticAssert = true
+	config.ExpansionLimit = maxExpansion
+	config.FSOnly = true
+	return &compiler{config: *config, main: main, headers: map[string]*source{}, prelude: []*source{
+		newSource("<predefined>", []byte(config.Predefined+"\n")),
+		newSource(builtinName, []byte(cc.Builtin+floatStandIns)),
+		newSource("<command line>", []byte(commandLine(opts))),
+	}}
+}
+
+// floatStandIns lets headers parse that mention floating types which cc/v4 lacks or which clang
+// leaves to typedefs. Where a stand-in misreports a variable's type, the pin on that type fails.
+const floatStandIns = `
+#define _Float16 float
+#define __bf16 short
+#ifdef __clang__
+#define _Float32 __polyloop_Float32
+#define _Float64 __polyloop_Float64
+#define _Float32x __polyloop_Float32x
+#define _Float64x __polyloop_Float64x
+#else
+#define _Float32 float
+#define _Float64 double
+#define _Float32x double
+#define _Float64x long double
+#define _Float128 long double
+#endif
+`
+
+func commandLine(opts Options) string {
+	var text strings.Builder
+	if opts.UnsignedChar {
+		text.WriteString("#define __CHAR_UNSIGNED__ 1\n")
+	}
+	for _, define := range opts.Defines {
+		name, value, hasValue := strings.Cut(firstLine(define), "=")
+		if !hasValue {
+			value = "1"
+		}
+		fmt.Fprintf(&text, "#define %s %s\n\n", name, value)
+	}
+	return text.String()
+}
+
+// setUp returns what one run of cc/v4 needs. It reads each file as spell gives it.
+func (c *compiler) setUp(spell func(*source) string, onPragma func([]cc.Token) error) (*cc.Config, []cc.Source) {
+	config := c.config
+	config.FS = opener(func(name string) (fs.File, error) {
+		header, err := c.header(name)
+		if err != nil {
+			return nil, err
+		}
+		return fstest.MapFS{"header": {Data: []byte(spell(header))}}.Open("header")
+	})
+	config.PragmaHandler = withPragmaOnce(onPragma)
+	var sources []cc.Source
+	for _, s := range append(slices.Clone(c.prelude), c.main) {
+		sources = append(sources, cc.Source{Name: s.name, Value: spell(s)})
+	}
+	return &config, sources
+}
+
+type opener func(name string) (fs.File, error)
+
+func (open opener) Open(name string) (fs.File, error) { return open(name) }
+
+// withPragmaOnce adds #pragma once, which cc/v4 leaves to its user, to a pragma handler.
+func withPragmaOnce(onPragma func([]cc.Token) error) func([]cc.Token) error {
+	seen := map[string]bool{}
+	return func(words []cc.Token) error {
+		if len(words) == 0 {
+			return nil
+		}
+		if words[0].SrcStr() != "once" {
+			return onPragma(words)
+		}
+		name := canonicalPath(words[0].Position().Filename)
+		if seen[name] {
+			return cc.SkipSource
+		}
+		seen[name] = true
+		return nil
+	}
+}
+
+func canonicalPath(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
+	}
+	return name
+}
+
+// header reads a header, once.
+func (c *compiler) header(name string) (*source, error) {
+	if header, ok := c.headers[name]; ok {
+		return header, nil
+	}
+	info, err := os.Stat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, fs.ErrNotExist
+	}
+	if c.bytes += int(info.Size()); c.bytes > maxTotalBytes {
+		refuse(diag.Pos{File: name}, splitHint, "the headers are larger than %d MiB together", maxTotalBytes>>20)
+	}
+	text, err := os.ReadFile(name)
+	if err != nil {
+		return nil, err
+	}
+	header := newSource(name, text)
+	if c.tokens += len(header.items); c.tokens > maxTokens {
+		refuse(diag.Pos{File: name}, splitHint, "the headers have more than %d tokens together", maxTokens)
+	}
+	header.items = slices.Clone(slices.DeleteFunc(header.items, func(it item) bool { return it.directive() == "" }))
+	c.headers[name] = header
+	return header, nil
+}
+
+// translate parses the file and checks its types.
+func (c *compiler) translate() *cc.AST {
+	ast, err := cc.Translate(c.setUp(func(s *source) string { return s.text }, func([]cc.Token) error { return nil }))
+	if err != nil {
+		panic(explain(c.main.name, err))
+	}
+	return ast
+}

@@ -1,0 +1,130 @@
+package c
+
+import (
+	"fmt"
+	"slices"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/loops"
+)
+
+// A pointer is an address within an array, as leading subscripts. Pointer arithmetic moves the
+// last one. For double A[n][m]: A is {0}, A + i is {i}, A[i] is {i, 0} and &A[i][j] is {i, j}.
+type pointer struct {
+	array      *loops.Var
+	subscripts []*loops.Expr
+}
+
+func (p pointer) pointsToElement() bool { return len(p.subscripts) == p.array.Rank }
+
+// moved returns p + offset or p - offset.
+func (p pointer) moved(op loops.Op, offset *loops.Expr) pointer {
+	p.subscripts = slices.Clone(p.subscripts)
+	last := &p.subscripts[len(p.subscripts)-1]
+	if op == loops.Add && (*last).Op == loops.Const && (*last).Int == 0 {
+		*last = offset
+	} else {
+		*last = loops.Apply(op, convert(*last, loops.Index), convert(offset, loops.Index))
+	}
+	return p
+}
+
+// element translates a[i] or *p, of arithmetic type.
+func (t *translator) element(e cc.ExpressionNode) *loops.Expr {
+	p, _ := t.address(e)
+	if !p.pointsToElement() {
+		refuse(t.pos(e), "use pointers and arrays only to reach their elements", "the row %s is used as a value", excerpt(e))
+	}
+	return loops.Ref(p.array, p.subscripts...)
+}
+
+// address returns the address of e, if e is a[i] or *p.
+func (t *translator) address(e cc.ExpressionNode) (pointer, bool) {
+	switch n := unparen(e).(type) {
+	case *cc.PostfixExpression:
+		if n.Case == cc.PostfixExpressionIndex {
+			return t.sum(loops.Add, n.PostfixExpression, n.ExpressionList), true
+		}
+	case *cc.UnaryExpression:
+		if n.Case == cc.UnaryExpressionDeref {
+			return t.pointer(n.CastExpression), true
+		}
+	}
+	return pointer{}, false
+}
+
+// sum translates the sum of a pointer and an integer, in either order, or their difference.
+func (t *translator) sum(op loops.Op, base, offset cc.ExpressionNode) pointer {
+	if elementOf(offset.Type()) != nil && op == loops.Add {
+		base, offset = offset, base
+	}
+	p, distance := t.pointer(base), t.value(offset)
+	if !distance.Type.IsInteger() {
+		refuse(t.pos(offset), "convert it to an integer", "the subscript is a floating-point number")
+	}
+	return p.moved(op, distance)
+}
+
+// pointer translates an expression of pointer or array type.
+func (t *translator) pointer(e cc.ExpressionNode) pointer {
+	e = unparen(e)
+	start := loops.Int(loops.Int32, 0)
+	if row, ok := t.rows[declaratorOf(e)]; ok {
+		return row
+	}
+	if p, ok := t.address(e); ok && !p.pointsToElement() {
+		return pointer{p.array, append(slices.Clone(p.subscripts), start)}
+	}
+	switch n := e.(type) {
+	case *cc.AdditiveExpression:
+		return t.sum(binaryOp(n.Token.SrcStr()), n.AdditiveExpression, n.MultiplicativeExpression)
+	case *cc.UnaryExpression:
+		if n.Case == cc.UnaryExpressionAddrof {
+			if p, ok := t.address(n.CastExpression); ok {
+				return p
+			}
+		}
+	case *cc.CastExpression:
+		t.pinSpecifiers(n.TypeName)
+		if writtenQualifier(n.TypeName) != "" || typeQualifier(n.TypeName.Type(), nil) != "" {
+			refuse(t.pos(n), "work on a plain copy", "the cast makes accesses volatile or atomic, so they must keep their order")
+		}
+		return t.retyped(n, t.pointer(n.CastExpression), n.TypeName.Type())
+	}
+	return pointer{t.array(e), []*loops.Expr{start}}
+}
+
+// retyped returns p as a pointer of type typ, which must point to the same kind of element.
+func (t *translator) retyped(at cc.Node, p pointer, typ cc.Type) pointer {
+	element := elementOf(typ)
+	if element == nil || basicName(element) == "" || !p.pointsToElement() || t.scalarType(at, element) != p.array.Type {
+		refuse(t.pos(at), "make such a pointer before the region", "%s does not point to single elements of %s", excerpt(at), p.array.Source)
+	}
+	return p
+}
+
+// rowPointer translates a declaration such as float *row = a + i*n. The subscripts are kept in
+// scalars, and row[j] becomes a[row + j].
+func (t *translator) rowPointer(init *cc.InitDeclarator) []loops.Stmt {
+	d := init.Declarator
+	if init.Initializer == nil {
+		refuse(t.pos(d), "give it its only value where it is declared", "the pointer %s has no initialiser", d.Name())
+	}
+	row := t.retyped(d, t.pointer(init.Initializer.AssignmentExpression), d.Type())
+	row.subscripts = slices.Clone(row.subscripts)
+	var body []loops.Stmt
+	for i, subscript := range row.subscripts {
+		if subscript.Op == loops.Const {
+			continue
+		}
+		v := &loops.Var{Name: asciiName(d.Name()) + "_at", Type: loops.Index, Pos: t.pos(d)}
+		if i > 0 {
+			v.Name += fmt.Sprint(i)
+		}
+		body = append(body, &loops.Declare{Var: v, Value: convert(subscript, loops.Index), Pos: v.Pos})
+		row.subscripts[i] = loops.Ref(v)
+	}
+	t.rows[d] = row
+	return body
+}

@@ -1,0 +1,96 @@
+package c
+
+import (
+	"bytes"
+	"slices"
+	"sort"
+	"strings"
+
+	"polyloop/internal/diag"
+)
+
+// A source is the text of the main file or of a header.
+type source struct {
+	name string
+	// text has the offsets of the file, but is rid of what misleads cc/v4: a lone carriage
+	// return is a newline, and #line directives are blank.
+	text       string
+	lineStarts []int
+	items      []item
+}
+
+func newSource(name string, text []byte) *source {
+	checkText(name, text)
+	clean := bytes.Clone(text)
+	s := &source{name: name, lineStarts: []int{0}}
+	for i, c := range text {
+		if c == '\n' || c == '\r' && !bytes.HasPrefix(text[i:], []byte("\r\n")) {
+			clean[i] = '\n'
+			s.lineStarts = append(s.lineStarts, i+1)
+		}
+	}
+	var depth rawDepth
+	for it := range lex(string(clean)) {
+		if directive := it.directive(); directive == "line" || directive != "" && isNumber(directive) {
+			blank(clean[it.offset:it.next])
+			continue
+		}
+		s.items = append(s.items, it)
+		depth.check(s, it)
+	}
+	s.text = string(clean)
+	return s
+}
+
+func blank(text []byte) {
+	for i, c := range text {
+		if c != '\n' {
+			text[i] = ' '
+		}
+	}
+}
+
+func (s *source) pos(offset int) diag.Pos {
+	line := sort.SearchInts(s.lineStarts, offset+1)
+	column := offset - s.lineStarts[line-1] + 1
+	if line == 1 && strings.HasPrefix(s.text, byteOrderMark) {
+		column = max(1, column-len(byteOrderMark))
+	}
+	return diag.Pos{File: s.name, Line: line, Column: column}
+}
+
+// index returns the index of the first item at or after offset.
+func (s *source) index(offset int) int {
+	i, _ := slices.BinarySearchFunc(s.items, offset, func(it item, offset int) int { return it.offset - offset })
+	return i
+}
+
+// between returns the items from offset start up to offset end.
+func (s *source) between(start, end int) []item {
+	return s.items[s.index(start):s.index(max(start, end))]
+}
+
+// lineStart returns the offset at which the line holding offset begins.
+func (s *source) lineStart(offset int) int { return s.lineStarts[s.pos(offset).Line-1] }
+
+// A branch is one arm of an #if, as the indexes of the directives around it.
+type branch struct{ open, close int }
+
+// branches returns, for each item, the innermost arm that it stands in. The directives of an #if
+// stand outside it only if text may be inserted before them, that is, #if does and #else does not.
+func (s *source) branches() []*branch {
+	stack := []*branch{{open: -1, close: len(s.items)}}
+	of := make([]*branch, len(s.items))
+	for i, it := range s.items {
+		of[i] = stack[len(stack)-1]
+		if (it.startsAlternative() || it.directive() == "endif") && len(stack) > 1 {
+			of[i].close, stack = i, stack[:len(stack)-1]
+		}
+		if it.opensConditional() || it.startsAlternative() {
+			stack = append(stack, &branch{open: i, close: len(s.items)})
+		}
+	}
+	return of
+}
+
+func (b *branch) holds(index int) bool { return b.open < index && index <= b.close }

@@ -1,0 +1,184 @@
+package c
+
+import (
+	"slices"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/loops"
+)
+
+// block translates statements and declarations. Nested blocks are flattened.
+func (t *translator) block(nodes []cc.Node) []loops.Stmt {
+	var body []loops.Stmt
+	for _, n := range nodes {
+		switch n := n.(type) {
+		case *cc.Statement:
+			body = append(body, t.statement(n)...)
+		case *cc.Declaration:
+			body = append(body, t.declaration(n)...)
+		default:
+			refuse(t.pos(n), "move it out of the region", "nested functions and local labels are not supported")
+		}
+	}
+	return body
+}
+
+func (t *translator) statement(n *cc.Statement) []loops.Stmt {
+	switch n.Case {
+	case cc.StatementCompound:
+		return t.block(blockItems(n.CompoundStatement))
+	case cc.StatementExpr:
+		return t.effects(n.ExpressionStatement.ExpressionList)
+	case cc.StatementIteration:
+		return t.loop(n.IterationStatement)
+	case cc.StatementSelection:
+		return t.selection(n.SelectionStatement)
+	case cc.StatementJump:
+		refuse(t.pos(n), "put the condition in the loop's bounds, or the rest of the body under an if",
+			"%s leaves the normal order of the loops", n.JumpStatement.Token.SrcStr())
+	case cc.StatementLabeled:
+		refuse(t.pos(n), "move the label out of the region", "a label lets control jump into the region")
+	}
+	refuse(t.pos(n), "move it out of the region", "inline assembly has unknown effects")
+	return nil
+}
+
+// optionalBody translates a statement that may not run, or nil.
+func (t *translator) optionalBody(n *cc.Statement) []loops.Stmt {
+	if n == nil {
+		return nil
+	}
+	return with(&t.optional, func() []loops.Stmt { return t.statement(n) })
+}
+
+func (t *translator) selection(n *cc.SelectionStatement) []loops.Stmt {
+	if n.Case == cc.SelectionStatementSwitch {
+		refuse(t.pos(n), "use if and else", "switch is not supported")
+	}
+	return []loops.Stmt{&loops.If{Cond: t.condition(n.ExpressionList),
+		Then: t.optionalBody(n.Statement), Else: t.optionalBody(n.Statement2), Pos: t.pos(n)}}
+}
+
+// effects translates an expression, or nil, whose value is not used.
+func (t *translator) effects(e cc.ExpressionNode) []loops.Stmt {
+	var body []loops.Stmt
+	for _, e := range commaOperands(e) {
+		if cast, ok := unparen(e).(*cc.CastExpression); ok && cast.Type().Kind() == cc.Void {
+			body = append(body, t.effects(cast.CastExpression)...)
+		} else if stores := t.store(e); stores != nil {
+			body = append(body, stores...)
+		} else {
+			t.value(e)
+		}
+	}
+	return body
+}
+
+// store translates an assignment, ++ or --, and returns nil for anything else.
+// The last statement of the result is the outermost assignment.
+func (t *translator) store(e cc.ExpressionNode) []loops.Stmt {
+	var before []loops.Stmt
+	var target, value *loops.Expr
+	if operand, op, _ := increment(e); operand != nil {
+		target = t.target(operand)
+		value = t.arithmetic(e, op, target, loops.Int(loops.Int32, 1))
+	} else if n, ok := unparen(e).(*cc.AssignmentExpression); ok {
+		target = t.target(n.UnaryExpression)
+		before, value = t.assignedValue(n.AssignmentExpression)
+		if symbol := strings.TrimSuffix(n.Token.SrcStr(), "="); symbol != "" {
+			value = t.arithmetic(n.Token, binaryOp(symbol), target, value)
+		}
+	} else {
+		return nil
+	}
+	return append(before, &loops.Assign{Target: target, Value: convert(value, target.Type), Pos: t.pos(e)})
+}
+
+// increment returns the operand of ++ or --, or nil if e is neither.
+func increment(e cc.ExpressionNode) (operand cc.ExpressionNode, op loops.Op, prefix bool) {
+	var symbol string
+	switch n := unparen(e).(type) {
+	case *cc.PostfixExpression:
+		operand, symbol = n.PostfixExpression, n.Token.SrcStr()
+	case *cc.UnaryExpression:
+		operand, symbol, prefix = n.UnaryExpression, n.Token.SrcStr(), true
+	}
+	if symbol != "++" && symbol != "--" {
+		return nil, 0, false
+	}
+	return operand, binaryOp(symbol[:1]), prefix
+}
+
+// assignedValue translates the right side of an assignment, which may be one itself:
+// a = b = c is b = c followed by a = b.
+func (t *translator) assignedValue(e cc.ExpressionNode) ([]loops.Stmt, *loops.Expr) {
+	if _, chained := unparen(e).(*cc.AssignmentExpression); !chained {
+		return nil, t.value(e)
+	}
+	stores := t.store(e)
+	stored := stores[len(stores)-1].(*loops.Assign).Target
+	if slices.ContainsFunc(stored.Args, readsArray) {
+		refuse(t.pos(e), "write the assignments one by one", "a chained assignment goes through an indirect subscript")
+	}
+	return stores, stored
+}
+
+func (t *translator) target(e cc.ExpressionNode) *loops.Expr {
+	if e.Type().Kind() == cc.Ptr {
+		refuse(t.pos(e), "leave the pointer as it is and subscript it", "the region changes the pointer %s", cc.NodeSource(e))
+	}
+	target := t.value(e)
+	if target.Op != loops.Load {
+		refuse(t.pos(e), "assign to a variable or an array element", "%s cannot be assigned to", cc.NodeSource(e))
+	}
+	return target
+}
+
+func (t *translator) declaration(n *cc.Declaration) []loops.Stmt {
+	const hint = "declare it before #pragma scop"
+	if n.Case != cc.DeclarationDecl || n.InitDeclaratorList == nil {
+		refuse(t.pos(n), hint, "only variables with a written type can be declared in a region")
+	}
+	t.pinSpecifiers(n.DeclarationSpecifiers)
+	var body []loops.Stmt
+	for _, init := range initDeclarators(n) {
+		d := init.Declarator
+		switch {
+		case d.IsTypename() || d.Type().Kind() == cc.Function:
+			refuse(t.pos(d), hint, "%s is not a variable", d.Name())
+		case !isAutomatic(d):
+			refuse(t.pos(d), hint, "%s is static or extern but is declared in the region", d.Name())
+		case d.Type().Kind() == cc.Array:
+			refuse(t.pos(d), hint, "the array %s is declared in the region", d.Name())
+		case contains[*cc.AttributeValue](n) || init.Asm != nil:
+			refuse(t.pos(d), hint, "%s has an attribute that may change its meaning", d.Name())
+		case init.Initializer != nil && init.Initializer.Case != cc.InitializerExpr:
+			refuse(t.pos(d), "remove the braces, or "+hint, "%s has a braced initialiser", d.Name())
+		}
+		t.checkQualifiers(d, d.Name(), d)
+		if d.Type().Kind() == cc.Ptr {
+			body = append(body, t.rowPointer(init)...)
+		} else {
+			body = append(body, t.local(init)...)
+		}
+	}
+	return body
+}
+
+func (t *translator) local(init *cc.InitDeclarator) []loops.Stmt {
+	d := init.Declarator
+	v := &loops.Var{Name: asciiName(d.Name()), Type: t.scalarType(d, d.Type()), Pos: t.pos(d)}
+	t.locals[d] = v
+	declare := &loops.Declare{Var: v, Pos: v.Pos}
+	if init.Initializer == nil {
+		return []loops.Stmt{declare}
+	}
+	if t.fn.usesIn(d, t.fn.span(init.Initializer)) {
+		refuse(v.Pos, "give it a value first", "%s is used in its own initialiser", d.Name())
+	}
+	before, value := t.assignedValue(init.Initializer.AssignmentExpression)
+	declare.Value = convert(value, v.Type)
+	return append(before, declare)
+}

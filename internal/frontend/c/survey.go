@@ -1,0 +1,145 @@
+package c
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/diag"
+)
+
+// A survey follows the preprocessor through a file. cc/v4 tells its user of nothing but pragmas,
+// so each directive of interest gets a numbered pragma beside it, which triggers an event:
+//
+//	#define N 100
+//	#pragma __polyloop_event 17
+type survey struct {
+	main    *source
+	events  []func()
+	fired   int
+	depth   int // of #include
+	macros  *macroHistory
+	markers []marker
+	// operator is set if _Pragma("scop") was met.
+	operator bool
+}
+
+const eventPragma = "__polyloop_event"
+
+// A marker is an active #pragma scop or #pragma endscop.
+type marker struct {
+	item
+	macros macroTable
+}
+
+// A marked region is the text between two markers.
+type marked struct{ open, close marker }
+
+func runSurvey(c *compiler) *survey {
+	s := &survey{main: c.main, macros: newMacroHistory()}
+	config, sources := c.setUp(s.instrument, s.onPragma)
+	// The parse meets any other error again, and at its true position.
+	refuseExcess(c.main, cc.Preprocess(config, sources, &gauge{}))
+	return s
+}
+
+func (s *survey) onPragma(words []cc.Token) error {
+	switch words[0].SrcStr() {
+	case "scop":
+		s.operator = s.operator || words[0].Position().Filename == "_Pragma_"
+	case eventPragma:
+		if n, err := strconv.Atoi(words[len(words)-1].SrcStr()); err == nil && n < len(s.events) {
+			s.events[n]()
+		}
+	}
+	return nil
+}
+
+// instrument returns the text of file with the pragmas that trigger events.
+func (s *survey) instrument(file *source) string {
+	var text strings.Builder
+	copied := 0
+	trigger := func(it item, offset int, event func()) {
+		fmt.Fprintf(&text, "%s\n#pragma %s %d\n", file.text[copied:offset], eventPragma, len(s.events))
+		copied = offset
+		s.events = append(s.events, func() {
+			if s.fired++; s.fired > maxDirectives {
+				refuse(file.pos(it.offset), "give each header an include guard", "more than %d directives are carried out", maxDirectives)
+			}
+			event()
+		})
+	}
+	var conditions []*[]item // of each open #if, with its #elifs
+	for _, it := range file.items {
+		switch directive := it.directive(); {
+		case directive == "include" || directive == "include_next":
+			trigger(it, it.lead, func() { s.enterHeader(file.pos(it.offset)) })
+			trigger(it, it.next, func() { s.depth-- })
+		case it.opensConditional():
+			section := &[]item{it}
+			conditions = append(conditions, section)
+			trigger(it, it.lead, func() { s.checkConditions(file, *section) })
+		case directive == "elif" && len(conditions) > 0:
+			section := conditions[len(conditions)-1]
+			*section = append(*section, it)
+		case directive == "endif" && len(conditions) > 0:
+			conditions = conditions[:len(conditions)-1]
+		case file == s.main && (it.pragma() == "scop" || it.pragma() == "endscop"):
+			trigger(it, it.next, func() { s.markers = append(s.markers, marker{it, s.macros.now()}) })
+		default:
+			if change := s.macros.changeBy(it, file.name == builtinName); change != nil {
+				trigger(it, it.next, change)
+			}
+		}
+	}
+	return text.String() + file.text[copied:]
+}
+
+func (s *survey) enterHeader(pos diag.Pos) {
+	if s.depth++; s.depth > maxNesting {
+		refuse(pos, "a file that includes itself needs an include guard", "#include is nested deeper than %d levels", maxNesting)
+	}
+}
+
+// checkConditions keeps the preprocessor from recursing over a huge #if or #elif.
+func (s *survey) checkConditions(file *source, section []item) {
+	for _, it := range section {
+		pos := file.pos(it.offset)
+		if strings.HasSuffix(it.directive(), "if") && len(newExpander(s.macros.now(), pos).flatExpansion(it.words[1:])) > maxChain {
+			refuse(pos, nestingHint, "the condition is longer than %d tokens", maxChain)
+		}
+	}
+}
+
+// regions pairs the markers.
+func (s *survey) regions() []marked {
+	if s.operator {
+		pos := diag.Pos{File: s.main.name}
+		if i := slices.IndexFunc(s.main.items, func(it item) bool { return it.text == `"scop"` }); i >= 0 {
+			pos = s.main.pos(s.main.items[i].offset)
+		}
+		refuse(pos, "write #pragma scop and #pragma endscop on lines of their own", "a region is marked with _Pragma")
+	}
+	var regions []marked
+	for pair := range slices.Chunk(s.markers, 2) {
+		pos := s.main.pos(pair[0].offset)
+		switch {
+		case pair[0].pragma() != "scop":
+			refuse(pos, "put #pragma scop before the loops", "#pragma endscop has no #pragma scop")
+		case len(pair) == 1:
+			refuse(pos, "put #pragma endscop after the loops", "#pragma scop has no #pragma endscop")
+		case pair[1].pragma() != "endscop":
+			refuse(s.main.pos(pair[1].offset), "end the first region with #pragma endscop",
+				"#pragma scop is inside the region that starts on line %d", pos.Line)
+		case len(regions) > 0 && pair[0].offset <= regions[len(regions)-1].open.offset:
+			refuse(pos, "move the code to a file that is read once", "the file includes itself, so this region is read twice")
+		case len(regions) == maxRegions:
+			refuse(pos, splitHint, "the file has more than %d regions", maxRegions)
+		}
+		regions = append(regions, marked{pair[0], pair[1]})
+	}
+	return regions
+}

@@ -1,0 +1,110 @@
+package c
+
+import (
+	"fmt"
+	"slices"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+)
+
+// A translator turns the statements of one region into a loop tree.
+type translator struct {
+	*site
+	expansion expansion
+	captured  map[int]bool // the keys of expansion.constants that are translated
+	pins      []string
+
+	inputs  map[string]*loops.Var // by Source
+	outside []outsider
+	locals  map[*cc.Declarator]*loops.Var
+	rows    map[*cc.Declarator]pointer // the pointers declared in the region
+
+	// byValue is set where later stages need a number rather than a constant macro's name.
+	byValue bool
+	// optional is set in code that may not run although the region does.
+	optional     bool
+	dereferences []dereference
+	// movable is a base pointer that a store through a character type could change.
+	movable string
+	// finals are the assignments that only give a counter its value after a loop.
+	finals map[loops.Stmt]bool
+}
+
+func translate(s *site) (body []loops.Stmt, pins []string) {
+	written := code(s.between(s.start, s.end))
+	t := &translator{
+		site:      s,
+		expansion: newExpansion(newExpander(s.macros, s.where).expand(written)),
+		captured:  map[int]bool{},
+		inputs:    map[string]*loops.Var{},
+		locals:    map[*cc.Declarator]*loops.Var{},
+		rows:      map[*cc.Declarator]pointer{},
+		finals:    map[loops.Stmt]bool{},
+	}
+	body = t.block(s.nodes)
+	t.checkExpansion()
+	t.checkDereferences()
+	t.pinMacros(written)
+	t.classifyOutsiders()
+	t.checkStores(body)
+	return t.withoutDeadFinals(body), t.pins
+}
+
+func (t *translator) pos(n cc.Node) diag.Pos {
+	if offset := t.offset(n); offset >= 0 {
+		return t.source.pos(offset)
+	}
+	return t.where
+}
+
+func (t *translator) pin(format string, args ...any) {
+	if pin := fmt.Sprintf(format, args...); !slices.Contains(t.pins, pin) {
+		t.pins = append(t.pins, pin)
+	}
+}
+
+// with returns the result of translating something while *mode is on.
+func with[T any](mode *bool, translate func() T) T {
+	defer func(before bool) { *mode = before }(*mode)
+	*mode = true
+	return translate()
+}
+
+// loadsOf returns the variables that e reads.
+func loadsOf(e *loops.Expr) []*loops.Var {
+	var vars []*loops.Var
+	e.Walk(func(e *loops.Expr) bool {
+		if e.Op == loops.Load {
+			vars = append(vars, e.Var)
+		}
+		return true
+	})
+	return vars
+}
+
+func readsArray(e *loops.Expr) bool {
+	return slices.ContainsFunc(loadsOf(e), func(v *loops.Var) bool { return v.Rank > 0 })
+}
+
+func mentions(body []loops.Stmt, v *loops.Var) bool {
+	found := false
+	loops.WalkExprs(body, func(e *loops.Expr) { found = found || e.Var == v })
+	return found
+}
+
+// walkStores calls visit for each statement in body that gives a variable a value.
+func walkStores(body []loops.Stmt, visit func(*loops.Var, diag.Pos)) {
+	loops.Walk(body, func(s loops.Stmt) {
+		switch s := s.(type) {
+		case *loops.Assign:
+			visit(s.Target.Var, s.Pos)
+		case *loops.Declare:
+			visit(s.Var, s.Pos)
+		case *loops.For:
+			visit(s.Counter, s.Pos)
+		}
+	})
+}

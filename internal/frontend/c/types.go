@@ -1,0 +1,172 @@
+package c
+
+import (
+	"cmp"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/loops"
+)
+
+// promote applies the integer promotions.
+func promote(t loops.Type) loops.Type {
+	if t.Size() < loops.Int32.Size() {
+		return loops.Int32
+	}
+	return t
+}
+
+// commonType applies the usual arithmetic conversions.
+func commonType(a, b loops.Type) loops.Type {
+	rank := func(t loops.Type) int {
+		switch {
+		case t.IsFloat():
+			return 100 + t.Size()
+		case t.IsSigned():
+			return 2 * t.Size()
+		}
+		return 2*t.Size() + 1
+	}
+	if a, b = promote(a), promote(b); rank(a) < rank(b) {
+		return b
+	}
+	return a
+}
+
+// basicName returns C's name for an arithmetic type that a kernel can hold, and else "".
+func basicName(typ cc.Type) string {
+	if enum, ok := typ.(*cc.EnumType); ok {
+		typ = enum.UnderlyingType()
+	}
+	if typ.VectorSize() > 0 {
+		return ""
+	}
+	return map[cc.Kind]string{
+		cc.Char: "char", cc.SChar: "signed char", cc.UChar: "unsigned char",
+		cc.Short: "short", cc.UShort: "unsigned short", cc.Int: "int", cc.UInt: "unsigned",
+		cc.Long: "long", cc.ULong: "unsigned long", cc.LongLong: "long long", cc.ULongLong: "unsigned long long",
+		cc.Float: "float", cc.Double: "double",
+	}[typ.Kind()]
+}
+
+// scalarType translates the type of the value at, and pins what varies about it between platforms.
+func (t *translator) scalarType(at cc.Node, typ cc.Type) loops.Type {
+	signed := cc.IsSignedInteger(typ)
+	switch basicName(typ) {
+	case "":
+		if typ.Kind() == cc.Ptr || typ.Kind() == cc.Array {
+			refuse(t.pos(at), "use pointers and arrays only to reach their elements", "the pointer %s is used as a value", excerpt(at))
+		}
+		refuse(t.pos(at), "use integers, float or double", "%s has type %s, which is not supported", excerpt(at), describe(typ))
+	case "float":
+		return loops.Float32
+	case "double":
+		return loops.Float64
+	case "long", "unsigned long":
+		t.pin("sizeof(long) == %d", typ.Size())
+	case "char":
+		signed = t.ast.ABI.SignedChar
+		t.pin("(int)(char)255 == %d", wrap(255, 1, signed))
+	}
+	integer := map[int64]loops.Type{1: loops.Int8, 2: loops.Int16, 4: loops.Int32, 8: loops.Int64}[typ.Size()]
+	if signed {
+		return integer
+	}
+	return integer.Unsigned()
+}
+
+func describe(typ cc.Type) string {
+	if typ.VectorSize() > 0 {
+		return "vector"
+	}
+	return typ.Kind().String()
+}
+
+func (t *translator) pinType(expression string, typ cc.Type) {
+	t.pin("POLYLOOP_IS(%s, %s)", expression, basicName(typ))
+}
+
+// pinSpecifiers pins the typedef names in a type that is written in the region.
+func (t *translator) pinSpecifiers(specifiers cc.Node) {
+	walk(specifiers, func(n cc.Node) bool {
+		specifier, ok := n.(*cc.TypeSpecifier)
+		if !ok {
+			return true
+		}
+		switch specifier.Case {
+		case cc.TypeSpecifierTypeName:
+			name := t.plainName(specifier.Token)
+			typ := typedefNamed(specifier).Type()
+			t.scalarType(specifier, typ)
+			t.pinType("("+name+")0", typ)
+		case cc.TypeSpecifierStructOrUnion, cc.TypeSpecifierEnum, cc.TypeSpecifierAtomic,
+			cc.TypeSpecifierTypeofExpr, cc.TypeSpecifierTypeofType:
+			refuse(t.pos(n), "use a basic type, or a typedef of one", "the type %s is not supported in a region", excerpt(n))
+		}
+		return false
+	})
+}
+
+func typedefNamed(specifier *cc.TypeSpecifier) *cc.Declarator {
+	for scope := specifier.LexicalScope(); ; scope = scope.Parent {
+		for _, n := range scope.Nodes[specifier.Token.SrcStr()] {
+			if d, ok := n.(*cc.Declarator); ok && d.IsTypename() && d.Visible() <= specifier.Token.Seq() {
+				return d
+			}
+		}
+	}
+}
+
+// checkQualifiers refuses a variable or field that is volatile or atomic at any level.
+func (t *translator) checkQualifiers(at cc.Node, name string, d *cc.Declarator) {
+	if qualifier := orderingQualifier(d); qualifier != "" {
+		refuse(t.pos(at), "work on a plain copy", "%s is %s, so its accesses must keep their order", name, qualifier)
+	}
+}
+
+// orderingQualifier returns "volatile" or "atomic" if that word occurs anywhere in the type of d.
+// cc/v4 keeps some qualifiers in types and others only in the syntax.
+func orderingQualifier(d *cc.Declarator) string {
+	switch {
+	case d.IsAtomic():
+		return "atomic"
+	case d.IsVolatile():
+		return "volatile"
+	}
+	return cmp.Or(writtenQualifier(d), typeQualifier(d.Type(), d))
+}
+
+func writtenQualifier(n cc.Node) string {
+	found := ""
+	walk(n, func(n cc.Node) bool {
+		if q, ok := n.(*cc.TypeQualifier); ok {
+			found = cmp.Or(found, map[cc.TypeQualifierCase]string{cc.TypeQualifierVolatile: "volatile", cc.TypeQualifierAtomic: "atomic"}[q.Case])
+		}
+		return true
+	})
+	return found
+}
+
+// typeQualifier looks through typ and the typedefs in it, other than self.
+func typeQualifier(typ cc.Type, self *cc.Declarator) string {
+	for ; typ != nil; typ = elementOf(typ) {
+		if typ.Attributes().IsVolatile() {
+			return "volatile"
+		}
+		if typedef := typ.Typedef(); typedef != nil && typedef != self {
+			return orderingQualifier(typedef)
+		}
+	}
+	return ""
+}
+
+// elementOf returns what an array holds or a pointer points to, and nil for other types.
+func elementOf(typ cc.Type) cc.Type {
+	switch typ := typ.(type) {
+	case *cc.PointerType:
+		return typ.Elem()
+	case *cc.ArrayType:
+		return typ.Elem()
+	}
+	return nil
+}

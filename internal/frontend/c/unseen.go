@@ -1,0 +1,54 @@
+package c
+
+import (
+	"slices"
+
+	"modernc.org/cc/v4"
+)
+
+// The syntax tree shows one build of a function. In another, code under #if or inside a macro,
+// such as assert(i == n), may use a variable that looks dead or private. This file finds the
+// words that such code could hold.
+
+// unseenItems returns the code of the function, from offset start on and outside the region,
+// that is under an #if of its own or is part of a macro's call.
+func (s *site) unseenItems(start int) []item {
+	var unseen []item
+	region, end := s.index(s.start), s.index(s.offset(s.fn.CompoundStatement.Token2))
+	for i, callEnd := s.index(start), 0; i < end; i++ {
+		it := s.items[i]
+		if s.start <= it.offset && it.offset < s.end {
+			continue
+		}
+		if len(s.unit.macros.definitions[it.text]) > 0 {
+			callEnd = max(callEnd, s.afterCall(i))
+		}
+		if i < callEnd || !s.arms[i].holds(region) {
+			unseen = append(unseen, it)
+		}
+	}
+	return unseen
+}
+
+// unseenLaterWords returns the words of unseen code that may run after the region.
+func (s *site) unseenLaterWords() map[string]bool {
+	start := s.end
+	if len(s.loops) > 0 {
+		start = s.offset(s.loops[0])
+	}
+	if slices.Contains(words(s.between(s.end, s.offset(s.fn.CompoundStatement.Token2))), "goto") {
+		start = s.offset(s.fn.CompoundStatement.Token)
+	}
+	return s.unit.macros.reach(words(s.unseenItems(start)))
+}
+
+// mayTakeAddress reports whether unseen code applies & to the variable d, or names the array d.
+func (s *site) mayTakeAddress(d *cc.Declarator) bool {
+	unseen := s.unseenItems(s.offset(s.fn.CompoundStatement.Token))
+	for i, it := range unseen {
+		if it.text == d.Name() && it.offset > s.offset(d) && (i > 0 && unseen[i-1].text == "&" || d.Type().Kind() == cc.Array) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,272 @@
+package c
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+)
+
+// A path names an object from outside the region: a variable and any fields of it, as in g->size.
+type path struct {
+	text     string
+	root     *cc.Declarator
+	typ      cc.Type
+	field    bool
+	indirect bool // it goes through a pointer
+	overlaid bool // it goes through a union
+}
+
+// An outsider is a variable of the kernel that a path denotes.
+type outsider struct {
+	*loops.Var
+	path path
+}
+
+// A dereference is a use of -> on the pointer with the given text.
+type dereference struct {
+	pointer  string
+	pos      diag.Pos
+	optional bool
+}
+
+func isAutomatic(d *cc.Declarator) bool {
+	return d.IsParam() || !d.IsStatic() && !d.IsExtern() && d.LexicalScope() != nil && d.LexicalScope().Parent != nil
+}
+
+func (t *translator) declaredInside(d *cc.Declarator) bool {
+	if d == nil {
+		return false
+	}
+	name := d.NameTok()
+	return t.span.holds(name.Seq())
+}
+
+// plainName returns the text of a parsed identifier, which must mean the same when written again.
+func (t *translator) plainName(token cc.Token) string {
+	name := token.SrcStr()
+	if m := t.macros.lookup(name); m != nil && !m.function && spell(pieces(m.body)) != name {
+		refuse(t.pos(token), "rename the macro", "%s is a macro that expands to something containing its own name", name)
+	}
+	return name
+}
+
+// asciiName makes an identifier of the text of a path.
+func asciiName(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r < 0x80 && r != '$' && (isIdentifier(string(r)) || isDigit(byte(r))) {
+			return r
+		}
+		return '_'
+	}, strings.ReplaceAll(text, "->", "."))
+}
+
+func (t *translator) path(e cc.ExpressionNode) path {
+	if d := declaratorOf(e); d != nil {
+		name := t.plainName(unparen(e).(*cc.PrimaryExpression).Token)
+		if t.declaredInside(d) {
+			refuse(t.pos(e), "use pointers only to reach array elements", "%s is used in a way that is not supported", name)
+		}
+		t.checkQualifiers(e, name, d)
+		return path{text: name, root: d, typ: d.Type()}
+	}
+	switch n := unparen(e).(type) {
+	case *cc.PostfixExpression:
+		switch n.Case {
+		case cc.PostfixExpressionSelect, cc.PostfixExpressionPSelect:
+			return t.member(n)
+		case cc.PostfixExpressionIndex:
+			refuse(t.pos(e), "keep each field in an array of its own", "%s is an element of an array of structs, which is not supported yet", excerpt(e))
+		}
+	case *cc.UnaryExpression:
+		if n.Case == cc.UnaryExpressionAddrof {
+			refuse(t.pos(e), "use the variable itself", "the region takes the address of %s", excerpt(n.CastExpression))
+		}
+	}
+	t.unsupported(unparen(e))
+	return path{}
+}
+
+// member returns the path s.f, p->f or (*p).f.
+func (t *translator) member(n *cc.PostfixExpression) path {
+	owner, symbol := n.PostfixExpression, n.Token.SrcStr()
+	if deref, ok := unparen(owner).(*cc.UnaryExpression); ok && deref.Case == cc.UnaryExpressionDeref && symbol == "." {
+		owner, symbol = deref.CastExpression, "->"
+	}
+	p := t.path(owner)
+	record := p.typ
+	if symbol == "->" {
+		t.notePointer(n, p)
+		t.dereferences = append(t.dereferences, dereference{p.text, t.pos(n), t.optional})
+		p.indirect, record = true, elementOf(p.typ)
+	}
+	p.text += symbol + t.plainName(n.Token2)
+	p.typ, p.field, p.overlaid = n.Field().Type(), true, p.overlaid || record.Kind() == cc.Union
+	if n.Field().IsBitfield() {
+		refuse(t.pos(n), "work on a plain copy", "%s is a bit-field", p.text)
+	}
+	if structure, ok := record.(*cc.StructType); ok {
+		if _, _, packed := structure.PackedABILayout(); packed {
+			refuse(t.pos(n), "work on a plain copy", "%s is in a packed struct, so it may not be aligned", p.text)
+		}
+	}
+	t.checkQualifiers(n, p.text, n.Field().Declarator())
+	for anonymous := n.Field().Parent(); anonymous != nil; anonymous = anonymous.Parent() {
+		p.overlaid = p.overlaid || anonymous.Type().Kind() == cc.Union
+		if anonymous.Type().Attributes().IsVolatile() {
+			refuse(t.pos(n), "work on a plain copy", "%s is volatile, so its accesses must keep their order", p.text)
+		}
+	}
+	return p
+}
+
+// notePointer records that the value of p, if it is a pointer, is read once before the region.
+func (t *translator) notePointer(at cc.Node, p path) {
+	if p.typ.Kind() != cc.Ptr {
+		return
+	}
+	if p.overlaid {
+		refuse(t.pos(at), "copy it to a local variable before the region", "the pointer %s is in a union", p.text)
+	}
+	if t.isReachable(p) {
+		t.movable = p.text
+	}
+}
+
+// input returns the variable that source denotes, which create makes the first time.
+func (t *translator) input(source string, create func() *loops.Var) *loops.Var {
+	if t.inputs[source] == nil {
+		t.inputs[source] = create()
+		t.inputs[source].Source = source
+	}
+	return t.inputs[source]
+}
+
+// scalar translates a variable or field of arithmetic type.
+func (t *translator) scalar(e cc.ExpressionNode) *loops.Expr {
+	if v := t.locals[declaratorOf(e)]; v != nil {
+		return loops.Ref(v)
+	}
+	p := t.path(e)
+	typ := t.scalarType(e, p.typ)
+	return loops.Ref(t.input(p.text, func() *loops.Var {
+		t.pinType(p.text, p.typ)
+		v := &loops.Var{Name: asciiName(p.text), Type: typ, Pos: t.pos(e)}
+		t.outside = append(t.outside, outsider{v, p})
+		return v
+	}))
+}
+
+// array translates a variable or field of array or pointer type.
+func (t *translator) array(e cc.ExpressionNode) *loops.Var {
+	p := t.path(e)
+	if elementOf(p.typ) == nil {
+		t.unsupported(e)
+	}
+	return t.input(p.text, func() *loops.Var {
+		t.notePointer(e, p)
+		v := &loops.Var{Name: asciiName(p.text), Rank: 1, Pos: t.pos(e)}
+		if declared, ok := p.typ.Undecay().(*cc.ArrayType); ok {
+			v.Hint = max(0, declared.Len())
+		}
+		text, typ := p.text+"[0]", elementOf(p.typ)
+		for ; typ.Kind() == cc.Array; text, typ = text+"[0]", elementOf(typ) {
+			v.Extents = append(v.Extents, t.extent(v, text, typ.(*cc.ArrayType)))
+			v.Rank++
+		}
+		if typ.Kind() == cc.Ptr {
+			refuse(t.pos(e), "use one block of memory, as a[i*n + j] or through double (*a)[n]",
+				"%s is an array of pointers, whose rows may overlap; that is not supported yet", p.text)
+		}
+		v.Type = t.scalarType(e, typ)
+		if v.Rank == 1 {
+			t.pinType(text, typ)
+		} else {
+			t.pin("POLYLOOP_IS(%s, %s[])", strings.TrimSuffix(text, "[0]"), basicName(typ))
+		}
+		t.outside = append(t.outside, outsider{v, p})
+		return v
+	})
+}
+
+// extent returns the length of row, the text of a row of array, as the compiler will work it out.
+func (t *translator) extent(array *loops.Var, row string, typ *cc.ArrayType) *loops.Var {
+	source := fmt.Sprintf("sizeof %s / sizeof %s[0]", row, row)
+	if inner, ok := typ.Elem().(*cc.ArrayType); ok {
+		t.pin("POLYLOOP_IS(%s, __typeof__(%s[0])[])", row, row)
+		if inner.IsVLA() { // and perhaps empty
+			source = fmt.Sprintf("(sizeof %s[0] ? %s : 1)", row, source)
+		}
+	}
+	return &loops.Var{Name: fmt.Sprintf("%s_dim%d", array.Name, array.Rank), Type: loops.Index,
+		Source: source, Hint: max(0, typ.Len()), Pos: array.Pos}
+}
+
+// isReachable reports whether a store through some pointer could change the object p.
+func (t *translator) isReachable(p path) bool {
+	if p.field {
+		return true
+	}
+	if p.typ.Kind() != cc.Ptr && p.typ.Attributes().IsConst() {
+		return false
+	}
+	return !isAutomatic(p.root) || t.fn.reachable[p.root] || t.mayTakeAddress(p.root)
+}
+
+// classifyOutsiders sets Shared and LiveOut.
+func (t *translator) classifyOutsiders() {
+	unseen := t.unseenLaterWords()
+	for _, v := range t.outside {
+		root := v.path.root
+		if v.Rank == 0 {
+			v.Shared = t.isReachable(v.path)
+			v.LiveOut = v.Shared
+		} else {
+			v.LiveOut = v.path.field || root.IsParam() || root.Type().Kind() != cc.Array || t.fn.reachable[root] ||
+				t.fn.usesIn(root, span{0, t.span.first - 1}) || t.mayTakeAddress(root)
+		}
+		v.LiveOut = v.LiveOut || !isAutomatic(root) || unseen[root.Name()] || t.liveAfter(root)
+		if root.IsRegister() && v.path.field && !v.path.indirect {
+			refuseRegister(v)
+		}
+	}
+}
+
+func refuseRegister(v outsider) {
+	refuse(v.Pos, "remove the word register", "the kernel needs the address of %s, which is a register variable", v.path.root.Name())
+}
+
+// checkStores refuses stores that a kernel cannot carry out.
+func (t *translator) checkStores(body []loops.Stmt) {
+	walkStores(body, func(stored *loops.Var, pos diag.Pos) {
+		if stored.Rank > 0 && stored.Type.Size() == 1 && t.movable != "" {
+			refuse(pos, fmt.Sprintf("copy %s to a local variable before the region", t.movable),
+				"a store of bytes to %s could change the pointer %s", stored.Source, t.movable)
+		}
+	})
+	for _, v := range t.outside {
+		if v.Rank > 0 || v.path.field || !v.path.root.IsRegister() {
+			continue
+		}
+		needsAddress := v.Shared
+		walkStores(body, func(stored *loops.Var, _ diag.Pos) { needsAddress = needsAddress || stored == v.Var && v.LiveOut })
+		if needsAddress {
+			refuseRegister(v)
+		}
+	}
+}
+
+// checkDereferences refuses the region if evaluating its inputs beforehand might follow a pointer
+// that the original leaves alone, which may then be null.
+func (t *translator) checkDereferences() {
+	for _, d := range t.dereferences {
+		if !slices.ContainsFunc(t.dereferences, func(e dereference) bool { return e.pointer == d.pointer && !e.optional }) {
+			refuse(d.pos, "copy the fields to local variables before the region",
+				"%s is followed only if a loop runs or a condition holds, so its fields cannot be read beforehand", d.pointer)
+		}
+	}
+}
