@@ -39,7 +39,7 @@ func (x *extractor) assume() error {
 	assumed := presburger.Where()
 	for _, p := range x.params {
 		types = append(types, p.typeRange()...)
-		if p.isUint64() {
+		if p.isNatural {
 			assumed = assumed.And(presburger.GE(presburger.Var(p.Name), presburger.Const(0)))
 		}
 	}

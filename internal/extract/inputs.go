@@ -109,8 +109,10 @@ func (x *extractor) findUnread(p *parameter, earlier []*parameter) error {
 		if r.scope.speculative || unread.IsEmpty() {
 			continue
 		}
-		if reached := r.scope.domain.Eliminate(r.scope.counters()...); !slices.ContainsFunc(reached.Params(), isLater) {
-			unread = tidy(unread.Subtract(reached))
+		for _, disjunct := range tidy(r.scope.domain.Eliminate(r.scope.counters()...)).Disjuncts() {
+			if reached := presburger.Where(disjunct...); !slices.ContainsFunc(reached.Params(), isLater) {
+				unread = tidy(unread.Subtract(reached))
+			}
 		}
 	}
 	if presburger.Where().IsSubset(unread) {
@@ -131,12 +133,10 @@ func (p *parameter) typeRange() []presburger.Constraint {
 	return p.between(low, high)
 }
 
-func (p *parameter) isUint64() bool { return p.source != nil && p.source.Type == loops.Uint64 }
-
 // rangeWithin returns the constraints that keep the parameter's magnitude within limit.
 func (p *parameter) rangeWithin(limit int64) []presburger.Constraint {
 	low := -limit
-	if p.isUint64() {
+	if p.isNatural {
 		low = 0
 	}
 	return slices.DeleteFunc(p.between(low, limit), presburger.Where(p.typeRange()...).Implies)

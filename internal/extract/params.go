@@ -27,6 +27,9 @@ type parameter struct {
 	*model.Param
 	source  *loops.Var        // nil if the parameter is derived from others
 	product []presburger.Expr // the factors, if it is derived by multiplying
+
+	// isNatural is set if the parameter is assumed not to be negative: a Uint64, or a declared extent.
+	isNatural bool
 }
 
 // A reading is a place where the source reads a Shared parameter.
@@ -88,7 +91,7 @@ func (x *extractor) read(v *loops.Var, sc scope) presburger.Expr {
 	p := x.parameterFor(v)
 	if p == nil {
 		own := &loops.Var{Name: v.Name, Type: loops.Index, Pos: v.Pos, Source: v.Source, Hint: v.Hint}
-		p = &parameter{Param: &model.Param{Name: x.names[v], Var: own}, source: v}
+		p = &parameter{Param: &model.Param{Name: x.names[v], Var: own}, source: v, isNatural: v.Type == loops.Uint64}
 		if v.Shared {
 			own.Source, p.Value = "", loops.Ref(v).As(loops.Index)
 		}

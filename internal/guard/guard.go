@@ -90,12 +90,7 @@ func (g *guard) rangeTest(c presburger.Constraint) *loops.Expr {
 }
 
 func (g *guard) testAssumed() {
-	inRange := presburger.Where()
-	for _, p := range g.region.Params {
-		inRange = inRange.And(p.Range...)
-	}
-	if !inRange.IsSubset(g.region.Assumed) {
-		rest := g.region.Assumed.Gist(inRange)
+	if rest := g.region.AssumedInRange(); !presburger.Where().IsSubset(rest) {
 		g.check("Subscripts stay within their rows, and no index wraps around.", nil, g.names.Any(rest.Disjuncts()))
 	}
 }

@@ -6,9 +6,11 @@ import (
 	"strings"
 
 	"polyloop/internal/loops"
+	"polyloop/presburger"
 )
 
 // String returns the region's arrays, assumptions and statements, one to a line.
+// It leaves out the ranges of the parameters.
 func (r *Region) String() string {
 	var text strings.Builder
 	for _, p := range r.Params {
@@ -21,13 +23,22 @@ func (r *Region) String() string {
 			fmt.Fprintf(&text, "array %s[]%s\n", a.Name, bracketed(a.Extents))
 		}
 	}
-	if len(r.Assumed.Params()) > 0 {
-		fmt.Fprintf(&text, "assume %s\n", r.Assumed.Condition())
+	if assumed := r.AssumedInRange(); len(assumed.Params()) > 0 {
+		fmt.Fprintf(&text, "assume %s\n", assumed.Condition())
 	}
 	for _, s := range r.Statements {
 		fmt.Fprintln(&text, s)
 	}
 	return text.String()
+}
+
+// AssumedInRange returns what Assumed says beyond the Range of each parameter.
+func (r *Region) AssumedInRange() presburger.Set {
+	inRange := presburger.Where()
+	for _, p := range r.Params {
+		inRange = inRange.And(p.Range...)
+	}
+	return r.Assumed.Gist(inRange)
 }
 
 // String returns the statement as in "S0[i, j]: A[i][j] = B[j]? * 2 for 0 <= j < i < n".
