@@ -33,6 +33,9 @@ func (s shape) suffix() string {
 	return [...]string{1: "b", 2: "w", 4: "d", 8: "q"}[s.lane.Size()]
 }
 
+// mode returns the letter by which gcc names the size of the lanes of s.
+func (s shape) mode() string { return [...]string{1: "q", 2: "h", 4: "s", 8: "d"}[s.lane.Size()] }
+
 // vex returns the name of a floating-point built-in or a masked move, which shows its width above 128 bits.
 func (s shape) vex(operation string) string {
 	return operation + s.suffix() + strings.TrimPrefix(fmt.Sprint(s.bits()), "128")
@@ -49,12 +52,13 @@ func (l *library) registerType(s shape) string {
 	return l.vectorType(s.mask())
 }
 
-// toRegister spells the variable name, of shape s, as an operand of a built-in. A short
-// vector becomes the first lane of a vector of integers as wide as itself.
+// carrier returns the register of integers whose first lane holds all of a short vector.
+func (s shape) carrier() shape { return shape{signedOfSize(s.bytes()), 1}.register() }
+
+// toRegister spells the variable name, of shape s, as an operand of a built-in.
 func (l *library) toRegister(s shape, name string) string {
 	if s.bytes() < xmmBytes {
-		carrier := shape{signedOfSize(s.bytes()), 1}.register()
-		name = fmt.Sprintf("(%s){(%s)%s}", l.vectorType(carrier), typeName(carrier.lane), name)
+		name = fmt.Sprintf("(%s){(%s)%s}", l.vectorType(s.carrier()), typeName(s.carrier().lane), name)
 	} else if l.registerType(s) == l.vectorType(s) {
 		return name
 	}
@@ -68,8 +72,7 @@ func (l *library) x86(s shape, name string, args ...string) []instruction {
 	builtin := "__builtin_ia32_" + name
 	result := callOf(builtin, args...).text
 	if s.bytes() < xmmBytes {
-		carrier := shape{signedOfSize(s.bytes()), 1}.register()
-		result = fmt.Sprintf("((%s)%s)[0]", l.vectorType(carrier), result)
+		result = fmt.Sprintf("((%s)%s)[0]", l.vectorType(s.carrier()), result)
 	}
 	return []instruction{{builtin, "return (VECTOR)" + result + ";"}}
 }
@@ -86,7 +89,7 @@ func (l *library) x86Unmasked(s shape, name string, args []string, last ...strin
 func (l *library) squareRoots(s shape) []instruction {
 	clang := instruction{"__builtin_elementwise_sqrt", "return __builtin_elementwise_sqrt($a);"}
 	if l.target.ISA == target.NEON {
-		builtin := fmt.Sprintf("__builtin_aarch64_sqrtv%d%sf", s.lanes, s.suffix()[1:])
+		builtin := fmt.Sprintf("__builtin_aarch64_sqrtv%d%sf", s.lanes, s.mode())
 		return []instruction{clang, {builtin, "return " + builtin + "($a);"}}
 	}
 	return append([]instruction{clang}, l.x86Unmasked(s, s.vex("sqrt"), []string{l.toRegister(s, "$a")}, currentRounding)...)
@@ -112,11 +115,31 @@ func (l *library) x86Extremum(name string, s shape) []instruction {
 	return l.x86(s, name, args...)
 }
 
-// x86Widening returns the instruction that converts $a to wider lanes.
-func (l *library) x86Widening(from, to shape) []instruction {
-	if !l.hasAVX() || from.lane.Size() >= to.lane.Size() {
-		return nil
+// resizing returns the instruction that converts $a to lanes of another size.
+func (l *library) resizing(from, to shape) []instruction {
+	integers := from.lane.IsInteger() && to.lane.IsInteger()
+	switch {
+	case l.hasAVX() && from.bytes() < to.bytes():
+		return l.x86Widening(from, to)
+	case l.target.ISA == target.AVX512 && integers && from.bytes() > to.bytes():
+		name := fmt.Sprintf("pmov%s%s%d_mask", from.suffix(), to.suffix(), from.bits())
+		return l.x86(to, name, l.toRegister(from, "$a"), l.zeroRegister(to), allLanes)
+	case l.target.ISA == target.NEON && integers && from.bytes() == 8 && to.bytes() == 16:
+		return neonWidening(from, to)
 	}
+	return nil
+}
+
+func neonWidening(from, to shape) []instruction {
+	mode := fmt.Sprintf("v%d%si", to.lanes, to.mode())
+	builtin := "__builtin_aarch64_sxtl" + mode
+	if !from.lane.IsSigned() {
+		builtin = "__builtin_aarch64_uxtl" + mode + "_uu"
+	}
+	return []instruction{{builtin, "return (VECTOR)" + builtin + "($a);"}}
+}
+
+func (l *library) x86Widening(from, to shape) []instruction {
 	operand := func() []string { return []string{l.toRegister(from, "$a")} }
 	switch {
 	case from.lane == loops.Float32 && to.lane == loops.Float64:
@@ -168,7 +191,7 @@ func (l *library) hasMaskedMoves(s shape) bool { return l.hasAVX() && s.lane.Siz
 func (s shape) maskedMove(direction string) string {
 	kind := "u" + s.suffix()
 	if s.lane.IsInteger() {
-		kind = [...]string{1: "dquqi", 2: "dquhi", 4: "dqusi", 8: "dqudi"}[s.lane.Size()]
+		kind = "dqu" + s.mode() + "i"
 	}
 	return fmt.Sprintf("%s%s%d_mask", direction, kind, s.bits())
 }

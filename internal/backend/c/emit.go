@@ -99,16 +99,18 @@ func linesAt(text []byte, offset int, lines string) insertion {
 	return insertion{offset, lines}
 }
 
+// place returns FILE:LINE of a region.
+func place(r *loops.Region) string { return diag.Pos{File: r.Pos.File, Line: r.Pos.Line}.String() }
+
 // site returns the text before and after a region. The outer braces keep an else that
 // follows the region with the user's if.
 func site(text []byte, r *loops.Region, call string) []insertion {
 	lineStart := bytes.LastIndexByte(text[:r.Start], '\n') + 1
 	line := text[lineStart:]
 	indent := string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
-	where := diag.Pos{File: r.Pos.File, Line: r.Pos.Line}
 
 	var w writer
-	w.line("%s  if (!POLYLOOP_RAN(%s,", indent, stringLiteral(where.String()))
+	w.line("%s  if (!POLYLOOP_RAN(%s,", indent, stringLiteral(place(r)))
 	for _, pin := range r.Pins {
 		if strings.Contains(pin, "||") || strings.Contains(pin, "?") {
 			pin = "(" + pin + ")"

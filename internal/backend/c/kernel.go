@@ -2,11 +2,9 @@ package c
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"polyloop/internal/diag"
 	"polyloop/internal/loops"
 )
 
@@ -49,7 +47,7 @@ func (l *library) kernel(k *loops.Kernel) (definition, call string) {
 	f.line("}")
 
 	var w writer
-	w.comment(fmt.Sprintf("polyloop: the fast path of the loops at %s.", diag.Pos{File: k.Region.Pos.File, Line: k.Region.Pos.Line}))
+	w.comment("polyloop: the fast path of the loops at " + place(k.Region) + ".")
 	if k.Plan != "" {
 		w.comment("Plan: " + k.Plan)
 	}

@@ -10,7 +10,7 @@ import (
 	"polyloop/internal/loops"
 )
 
-var exhaustive = flag.Bool("exhaustive", false, "test every vector shape under every build, which takes minutes")
+var exhaustive = flag.Bool("exhaustive", false, "test every vector shape under every build, which takes a minute")
 
 func numberTypes() []loops.Type {
 	var types []loops.Type
@@ -20,7 +20,7 @@ func numberTypes() []loops.Type {
 	return types
 }
 
-// forEachBuild runs test with a few shapes for each build, always including one of
+// forEachBuild runs test with a few shapes for each build, two of them of
 // full width, or with all of them. A shape without lanes is a scalar.
 func forEachBuild(t *testing.T, test func(t *testing.T, b build, shapes []shape)) {
 	const sanitized = "-O1 -fsanitize=address,undefined"
@@ -45,7 +45,9 @@ func forEachBuild(t *testing.T, test func(t *testing.T, b build, shapes []shape)
 			}
 			if !*exhaustive {
 				random := rand.New(rand.NewPCG(uint64(seed), 1))
-				full, others = full[len(full)-1-seed%4:][:1], others[random.IntN(len(others)):][:1]
+				pick := func(shapes []shape) shape { return shapes[random.IntN(len(shapes))] }
+				integers, floats := full[:len(full)-2], full[len(full)-2:]
+				full, others = []shape{pick(integers), pick(floats)}, []shape{pick(others)}
 			}
 			test(t, b, append(full, others...))
 		})

@@ -136,7 +136,7 @@ func (l *library) usePins(pins []string) {
 func (l *library) instructionSet() (macro, condition string) {
 	switch l.target.ISA {
 	case target.AVX512:
-		return "POLYLOOP_AVX512", "defined __AVX512F__ && defined __AVX512VL__ && \\\n    defined __AVX512BW__ && defined __AVX512DQ__"
+		return "POLYLOOP_AVX512", "defined __AVX512F__ && defined __AVX512VL__ && defined __AVX512BW__ && defined __AVX512DQ__"
 	case target.AVX2:
 		return "POLYLOOP_AVX2", "defined __AVX2__"
 	case target.NEON:
@@ -152,7 +152,7 @@ func (l *library) prelude() string {
 	}
 	if vectors := l.sections[vectorSection].String(); vectors != "" {
 		macro, condition := l.instructionSet()
-		text += fmt.Sprintf("\n#if defined POLYLOOP_SUPPORTED && defined __has_builtin && %s\n#define %s\n%s#endif\n",
+		text += fmt.Sprintf("\n#if defined POLYLOOP_SUPPORTED && defined __has_builtin && \\\n    %s\n#define %s\n%s#endif\n",
 			condition, macro, quietly(vectors))
 	}
 	return text + "/* polyloop: end of the prelude. */\n"

@@ -218,12 +218,12 @@ func (l *library) convert(from, to shape, value code) code {
 	if from.lane.Unsigned() == to.lane.Unsigned() {
 		return cast(l.vectorType(to), value)
 	}
-	widening := l.x86Widening(from, to)
-	if step, needed := intermediate(from.lane, to.lane); needed && len(widening) == 0 {
+	direct := l.resizing(from, to)
+	if step, needed := intermediate(from.lane, to.lane); needed && len(direct) == 0 {
 		return l.convert(from.of(step), to, l.convert(from, from.of(step), value))
 	}
 	return callOf(l.vectorHelper(to, typeTag(from.lane)+"_to", l.vectorType(from)+" $a",
-		firstAvailable(widening, "return __builtin_convertvector($a, VECTOR);")...), value.text)
+		firstAvailable(direct, "return __builtin_convertvector($a, VECTOR);")...), value.text)
 }
 
 // intermediate returns the type through which a conversion takes two steps, with the same result.
