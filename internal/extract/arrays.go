@@ -63,7 +63,7 @@ func (x *extractor) shape(array *model.Array, uses []use) error {
 		return err
 	}
 	for d, extent := range array.Var.Extents {
-		declared := dimension{extent: x.read(extent, scope{domain: presburger.Where()})}
+		declared := dimension{extent: x.read(extent)}
 		x.parameterFor(extent).isNatural = true
 		for _, u := range uses {
 			subscript, ok := x.withProducts(u.subscripts[d+1])

@@ -152,17 +152,19 @@ func (x *extractor) isUseful(assumed presburger.Set) bool {
 	for _, s := range x.statements {
 		depth = max(depth, len(s.Loops))
 	}
-	return len(x.statements) == 0 && !assumed.IsEmpty() || slices.ContainsFunc(x.statements, func(s *statement) bool {
+	return slices.ContainsFunc(x.statements, func(s *statement) bool {
 		return len(s.Loops) == depth && !s.Domain.Intersect(assumed).IsEmpty()
 	})
 }
 
 // blame returns the reason for the first exclusion that leaves nothing useful.
 func (x *extractor) blame(assumed presburger.Set, exclusions []exclusion) error {
+	why := diag.At(x.region.Source.Pos, "the loops never run a statement").WithHint("check their bounds")
 	for _, e := range exclusions {
-		if assumed = exclude(assumed, e); !x.isUseful(assumed) {
-			return e.why
+		if !x.isUseful(assumed) {
+			break
 		}
+		assumed, why = exclude(assumed, e), e.why
 	}
-	return diag.At(x.region.Source.Pos, "the innermost statements never run").WithHint("check the bounds of the loops")
+	return why
 }

@@ -5,6 +5,10 @@ import (
 	"polyloop/presburger"
 )
 
+// maxConditions bounds the conditions that are analysed in one region. Conditions nest
+// in the cases of others, so that their number can grow exponentially.
+const maxConditions = 10_000
+
 // An outcome says where in a scope's domain a condition may hold and where it may fail.
 type outcome struct {
 	holds, fails presburger.Set
@@ -14,6 +18,9 @@ type outcome struct {
 }
 
 func (x *extractor) condition(e *loops.Expr, sc scope) outcome {
+	if x.conditions++; x.conditions > maxConditions {
+		return outcome{sc.domain, sc.domain, x.refuse(e, "the region has too many conditions").WithHint("split it into smaller regions")}
+	}
 	before := x.findings
 	o, err := x.splitDomain(e, sc)
 	if err == nil {
@@ -51,7 +58,6 @@ func (x *extractor) conjunction(a, b *loops.Expr, sc scope) outcome {
 	if left.holds.IsEmpty() {
 		return left
 	}
-	sc.speculative = sc.speculative || left.inexact != nil
 	o := x.condition(b, sc.within(left.holds))
 	o.fails = tidy(left.fails.Union(o.fails))
 	if left.inexact != nil {

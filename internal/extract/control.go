@@ -53,6 +53,7 @@ func (x *extractor) step(s loops.Stmt, sc scope) (scope, error) {
 func (x *extractor) branch(s *loops.If, sc scope) error {
 	before := x.findings
 	o := x.condition(s.Cond, sc)
+	sc = sc.touching(s.Cond)
 	then, otherwise := sc.within(o.holds), sc.within(o.fails)
 	if o.inexact != nil {
 		if merged := asSelect(s); merged != nil && !x.usage.counters[merged.Target.Var] {

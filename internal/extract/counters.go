@@ -38,7 +38,8 @@ func (x *extractor) assignCounter(a *loops.Assign, sc, after scope) (scope, erro
 func (x *extractor) setCounter(counter *loops.Var, value []affinePiece, sc scope) (scope, error) {
 	if outlives(counter) {
 		if sc.guard != nil {
-			return sc, x.unknownFinalValue(counter)
+			return sc, diag.At(x.pos, "data decides the last value of the counter %s, which may be read after the region", counter.Name).
+				WithHint("declare it in the loop's header")
 		}
 		for _, p := range value {
 			x.settings = append(x.settings, setting{counter, sc.nest, p, x.pos})

@@ -50,6 +50,8 @@ type extractor struct {
 	usage  usage
 	pos    diag.Pos // of the statement in hand
 
+	conditions int // how many have been analysed
+
 	parameters
 	findings
 	statements []*statement
@@ -61,8 +63,8 @@ type extractor struct {
 type findings struct {
 	obligations []obligation
 	narrow      []narrowIndex
-	readings    []reading
-	growth      float64 // the greatest weight of an index expression
+	shared      []*parameter // the Shared scalars that indices read
+	growth      float64      // the greatest weight of an index expression
 }
 
 func newExtractor(src *loops.Region) *extractor {
@@ -81,12 +83,12 @@ func (x *extractor) run() error {
 		x.shapeArrays,
 		x.shapeNarrowIndices,
 		x.assume,
-		x.listParameters,
 	} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
+	x.listParameters()
 	x.listStatements()
 	x.guessHints()
 	return nil

@@ -1,40 +1,30 @@
 package extract
 
 import (
-	"go/token"
 	"slices"
 
-	"polyloop/internal/diag"
 	"polyloop/internal/loops"
 	"polyloop/presburger"
 )
 
 // listParameters lists the parameters that the model mentions, those that are passed in
 // first. A Shared one is always listed, because the model takes it to stay the same.
-func (x *extractor) listParameters() error {
+func (x *extractor) listParameters() {
 	slices.SortStableFunc(x.params, func(p, q *parameter) int { return p.stage() - q.stage() })
 	needed := x.mentioned()
-	for i, p := range slices.Backward(x.params) {
-		if err := x.findUnread(p, x.params[:i]); err != nil {
-			return err
-		}
-		if needed[p.Name] = needed[p.Name] || len(x.readingsOf(p)) > 0; needed[p.Name] {
-			needed.add(p.Unread.Params())
+	for _, p := range slices.Backward(x.params) {
+		if needed[p.Name] = needed[p.Name] || slices.Contains(x.shared, p); needed[p.Name] {
 			needed.add(x.loadedBy(p.Value))
 		}
 	}
 	x.params = slices.DeleteFunc(x.params, func(p *parameter) bool { return !needed[p.Name] })
 	limit := x.parameterLimit()
 	for _, p := range x.params {
-		if p.source != nil && p.source.Source == "" {
-			return unset(p.source)
-		}
 		p.Range = p.rangeWithin(limit)
 		x.region.Assumed = x.region.Assumed.And(p.Range...)
 		x.region.Params = append(x.region.Params, p.Param)
 	}
 	x.region.Assumed = x.region.Assumed.Simplify()
-	return nil
 }
 
 func (p *parameter) stage() int {
@@ -42,10 +32,6 @@ func (p *parameter) stage() int {
 		return 0
 	}
 	return 1
-}
-
-func unset(v *loops.Var) error {
-	return diag.At(v.Pos, "%s is read but never set", v.Name).WithHint("give it a value")
 }
 
 type nameSet map[string]bool
@@ -88,39 +74,6 @@ func (ps *parameters) loadedBy(e *loops.Expr) []string {
 		}
 	}
 	return names
-}
-
-func (x *extractor) readingsOf(p *parameter) []reading {
-	return slices.DeleteFunc(slices.Clone(x.readings), func(r reading) bool { return r.param != p })
-}
-
-// findUnread works out, in terms of earlier parameters, when the source may not read a
-// parameter that lies behind a pointer. A kernel must not follow the pointer then.
-func (x *extractor) findUnread(p *parameter, earlier []*parameter) error {
-	readings := x.readingsOf(p)
-	if len(readings) == 0 || token.IsIdentifier(p.source.Source) {
-		return nil
-	}
-	isLater := func(name string) bool {
-		return !slices.ContainsFunc(earlier, func(q *parameter) bool { return q.Name == name })
-	}
-	unread := presburger.Where()
-	for _, r := range readings {
-		if r.scope.speculative || unread.IsEmpty() {
-			continue
-		}
-		for _, disjunct := range tidy(r.scope.domain.Eliminate(r.scope.counters()...)).Disjuncts() {
-			if reached := presburger.Where(disjunct...); !slices.ContainsFunc(reached.Params(), isLater) {
-				unread = tidy(unread.Subtract(reached))
-			}
-		}
-	}
-	if presburger.Where().IsSubset(unread) {
-		return diag.At(readings[0].pos, "data decides whether %s is read, so it cannot be read before the loops", p.source.Source).
-			WithHint("copy it to a local variable before the region")
-	}
-	p.Unread = unread
-	return nil
 }
 
 // typeRange returns what the parameter's type says about its value. A Uint64 says nothing,

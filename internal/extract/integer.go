@@ -114,7 +114,7 @@ func (x *extractor) load(e *loops.Expr, sc scope) ([]piece, error) {
 		return nil, x.refuse(e, "a bound or subscript depends on %s, which the region changes", v.Name).
 			WithHint("compute it from the loop counters")
 	}
-	return []piece{{where: sc.domain, value: linear(x.read(v, sc))}}, nil
+	return []piece{{where: sc.domain, value: linear(x.read(v))}}, nil
 }
 
 func (x *extractor) convert(e *loops.Expr, sc scope) ([]piece, error) {

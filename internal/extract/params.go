@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"polyloop/internal/diag"
 	"polyloop/internal/index"
 	"polyloop/internal/loops"
 	"polyloop/internal/model"
@@ -30,13 +29,6 @@ type parameter struct {
 
 	// isNatural is set if the parameter is assumed not to be negative: a Uint64, or a declared extent.
 	isNatural bool
-}
-
-// A reading is a place where the source reads a Shared parameter.
-type reading struct {
-	param *parameter
-	scope scope
-	pos   diag.Pos
 }
 
 func newParameters(u usage) parameters {
@@ -87,7 +79,7 @@ func (ps *parameters) parameterFor(v *loops.Var) *parameter {
 }
 
 // read returns the parameter for a read-only scalar.
-func (x *extractor) read(v *loops.Var, sc scope) presburger.Expr {
+func (x *extractor) read(v *loops.Var) presburger.Expr {
 	p := x.parameterFor(v)
 	if p == nil {
 		own := &loops.Var{Name: v.Name, Type: loops.Index, Pos: v.Pos, Source: v.Source, Hint: v.Hint}
@@ -98,7 +90,7 @@ func (x *extractor) read(v *loops.Var, sc scope) presburger.Expr {
 		x.params = append(x.params, p)
 	}
 	if v.Shared {
-		x.readings = append(x.readings, reading{p, sc, x.pos})
+		x.shared = append(x.shared, p)
 	}
 	return presburger.Var(p.Name)
 }

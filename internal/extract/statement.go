@@ -199,8 +199,6 @@ func (t *translator) loadedValue(e *loops.Expr, sc scope) (*loops.Expr, error) {
 	case v.Rank > 0 || t.usage.written[v]:
 		r, err := t.reference(e, sc)
 		return &loops.Expr{Op: loops.Operand, Type: e.Type, Int: int64(t.addRead(r)), Pos: e.Pos}, err
-	case v.Source == "":
-		return nil, unset(v)
 	}
 	return e, nil
 }

@@ -13,6 +13,7 @@ import (
 // Checks returns the Entry of a kernel for r. If they pass, the model is exact, every
 // parameter is declared, and the flat offset of every access fits in an Index.
 // Each check is free of overflow and traps once those before it have passed.
+// Like any operation on sets, it may panic with a *presburger.LimitError.
 func Checks(r *model.Region) []loops.Check {
 	g := newGuard(r)
 	g.declareParameters()
@@ -62,11 +63,6 @@ func (g *guard) declareParameters() {
 		setup, ranges = nil, nil
 	}
 	for _, p := range g.region.Params {
-		if !p.Unread.IsEmpty() {
-			flush()
-			read := presburger.Where().Subtract(p.Unread).Coalesce()
-			g.check("The loops get as far as reading "+p.Name+".", nil, g.names.Any(read.Disjuncts()))
-		}
 		if p.Value != nil {
 			if len(ranges) > 0 && len(sharedScalars(p.Value)) == 0 {
 				flush()

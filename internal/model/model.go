@@ -34,9 +34,6 @@ type Param struct {
 	// Value is what a kernel declares Var from, or nil if Var is passed in. It is a Shared
 	// scalar, or a function of earlier parameters that is safe once they are in Range.
 	Value *loops.Expr
-	// Unread holds values of earlier parameters for which the source may not read the
-	// Shared scalar, which therefore may not exist.
-	Unread presburger.Set
 	// Range is the part of Assumed that keeps arithmetic on the parameter from
 	// overflowing. It is empty if the parameter's type is narrow enough.
 	Range []presburger.Constraint
