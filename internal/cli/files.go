@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"polyloop/internal/diag"
+)
+
+// maxInputBytes is the size of the largest file that a front end accepts.
+const maxInputBytes = 4 << 20
+
+// readInput reads a file, but gives up on a huge or endless one.
+func readInput(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, fileError("read", name, err)
+	}
+	text, err := io.ReadAll(io.LimitReader(file, maxInputBytes+1))
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, fileError("read", name, err)
+	}
+	if len(text) > maxInputBytes {
+		return nil, diag.At(diag.Pos{File: name}, "the file is larger than %d MiB", maxInputBytes>>20).
+			WithHint("move the loops to a smaller file")
+	}
+	return text, nil
+}
+
+// writeOutput writes to the named file, or to stdout if the name is empty or "-".
+// A regular file is replaced in one step, so a failure leaves it as it was.
+func writeOutput(name string, text []byte, stdout io.Writer) error {
+	if name == "" || name == "-" || isFile(name, os.Stdout.Stat) {
+		_, err := stdout.Write(text)
+		return fileError("write", "standard output", err)
+	}
+	if info, err := os.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return fileError("write", name, os.WriteFile(name, text, 0o666))
+	}
+	path, err := filepath.EvalSymlinks(name) // replace the file, not a link to it
+	if err != nil {
+		path = name
+	}
+	return fileError("write", name, maybe.WriteFile(path, text, 0o666))
+}
+
+// isFile reports whether name leads to the file that stat describes.
+func isFile(name string, stat func() (fs.FileInfo, error)) bool {
+	a, errA := os.Stat(name)
+	b, errB := stat()
+	return errA == nil && errB == nil && os.SameFile(a, b)
+}
+
+func sameFile(a, b string) bool {
+	return isFile(a, func() (fs.FileInfo, error) { return os.Stat(b) })
+}
+
+// fileError reports err, if any, under the user's name for a file and not a temporary one.
+func fileError(verb, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if detail, found := errors.AsType[*fs.PathError](err); found {
+		err = detail.Err
+	}
+	return fmt.Errorf("cannot %s %s: %w", verb, name, err)
+}
