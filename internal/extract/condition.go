@@ -5,9 +5,10 @@ import (
 	"polyloop/presburger"
 )
 
-// maxConditions bounds the conditions that are analysed in one region. Conditions nest
-// in the cases of others, so that their number can grow exponentially.
-const maxConditions = 10_000
+// conditionBudget bounds the work on the conditions of one region. Conditions nest in the
+// cases of others, so that their number can grow exponentially, and each compares the
+// disjuncts of its domain in pairs.
+const conditionBudget = 10_000
 
 // An outcome says where in a scope's domain a condition may hold and where it may fail.
 type outcome struct {
@@ -18,7 +19,8 @@ type outcome struct {
 }
 
 func (x *extractor) condition(e *loops.Expr, sc scope) outcome {
-	if x.conditions++; x.conditions > maxConditions {
+	disjuncts := len(sc.domain.Disjuncts())
+	if x.spent += disjuncts * disjuncts; x.spent > conditionBudget {
 		return outcome{sc.domain, sc.domain, x.refuse(e, "the region has too many conditions").WithHint("split it into smaller regions")}
 	}
 	before := x.findings

@@ -50,7 +50,7 @@ type extractor struct {
 	usage  usage
 	pos    diag.Pos // of the statement in hand
 
-	conditions int // how many have been analysed
+	spent int // of the conditionBudget
 
 	parameters
 	findings

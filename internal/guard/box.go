@@ -9,7 +9,7 @@ import (
 
 // maxOffset bounds flat offsets. Float64 counts exactly up to it, and adding that many
 // elements to an address does not wrap.
-const maxOffset = 1 << 52
+const maxOffset = 4e15
 
 // A box bounds each subscript of the accesses to an array. While no extent is negative,
 // the flat offsets lie between those of its lowest and its highest corner.
