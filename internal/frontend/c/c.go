@@ -29,9 +29,10 @@ type Options struct {
 type unit struct {
 	*source
 	ast       *cc.AST
-	macros    *macroHistory
+	history   *macroHistory
 	arms      []*branch // of each item
 	functions map[*cc.FunctionDefinition]*function
+	analysed  int // counts towards maxAnalysis
 }
 
 // Parse translates the regions of the C file with the given name and text. The system's headers
@@ -51,14 +52,14 @@ func parse(name string, text []byte, opts Options) *loops.File {
 	main := newSource(name, text)
 	compiler := newCompiler(main, opts)
 	found := runSurvey(compiler)
-	u := &unit{source: main, ast: compiler.translate(), macros: found.macros,
+	u := &unit{source: main, ast: compiler.translate(), history: found.macros,
 		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}}
 
 	file := &loops.File{Name: name, Text: text, Taken: map[string]bool{}}
 	for _, marked := range found.regions() {
 		file.Regions = append(file.Regions, u.region(marked))
 	}
-	for name := range u.macros.definitions {
+	for name := range u.history.definitions {
 		file.Taken[name] = true
 	}
 	for name := range u.ast.Scope.Nodes {

@@ -154,7 +154,10 @@ func (c *compiler) header(name string) (*source, error) {
 	if c.tokens += len(header.items); c.tokens > maxTokens {
 		refuse(diag.Pos{File: name}, splitHint, "the headers have more than %d tokens together", maxTokens)
 	}
-	header.items = slices.Clone(slices.DeleteFunc(header.items, func(it item) bool { return it.directive() == "" }))
+	if slices.ContainsFunc(c.config.HostSysIncludePaths, func(dir string) bool { return strings.HasPrefix(name, dir+string(filepath.Separator)) }) {
+		// The system's own code is trusted not to explode, which saves most of the survey's time.
+		header.items = slices.Clone(slices.DeleteFunc(header.items, func(it item) bool { return it.directive() == "" }))
+	}
 	c.headers[name] = header
 	return header, nil
 }

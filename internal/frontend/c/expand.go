@@ -89,8 +89,6 @@ func spell(list []piece) string {
 	return text.String()
 }
 
-func (e *expander) flatExpansion(tokens []token) []piece { return flatten(e.expand(pieces(tokens))) }
-
 func (e *expander) spend(steps int) {
 	if e.steps += steps; e.steps > maxOwnExpansion || e.depth > maxNesting {
 		refuse(e.pos, macroHint, "macro expansion is too large")
@@ -219,6 +217,7 @@ func (e *expander) substitute(m *macro, args [][]piece) []piece {
 		switch {
 		case stringized:
 			operand, e.pasted = []piece{{text: quote(spell(flatten(operand)))}}, true
+			e.spend(len(operand[0].text))
 		case joined || i+1 < len(m.body) && m.body[i+1].text == "##":
 			operand, e.pasted = flatten(operand), true
 		case slices.Contains(m.params, t.text):
@@ -238,6 +237,7 @@ func (e *expander) substitute(m *macro, args [][]piece) []piece {
 }
 
 func (e *expander) hide(list []piece, macros []*macro) []piece {
+	const pointersPerPiece = 9
 	e.spend(len(macros))
 	for i := range list {
 		if list[i].hidden == nil {
@@ -245,7 +245,7 @@ func (e *expander) hide(list []piece, macros []*macro) []piece {
 			continue
 		}
 		list[i].hidden = slices.Concat(list[i].hidden, macros)
-		e.spend(len(list[i].hidden) / maxNesting)
+		e.spend(len(list[i].hidden) / pointersPerPiece)
 	}
 	return list
 }

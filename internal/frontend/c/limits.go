@@ -11,15 +11,20 @@ import (
 // The limits keep cc/v4 within a few seconds and 1 GB, and its recursion within the stack.
 const (
 	maxFileBytes    = 4 << 20
-	maxTotalBytes   = 32 << 20  // of the file and its headers
-	maxTokens       = 1_000_000 // as written, and again after preprocessing
-	maxNesting      = 256       // of brackets, of #if and of #include
-	maxChain        = 20_000    // tokens in one expression, or in one chain of else-ifs
-	maxDirectives   = 500_000   // carried out
-	maxExpansion    = 10_000_000
-	maxOwnExpansion = 200_000 // steps in expanding one region or one #if
+	maxTotalBytes   = 32 << 20   // of the file and its headers
+	maxTokens       = 700_000    // as written, and again after preprocessing
+	maxNesting      = 256        // of brackets, of #if and of #include
+	maxChain        = 20_000     // tokens in one expression, or in one chain of else-ifs
+	maxDirectives   = 500_000    // carried out
+	maxExpansion    = 5_000_000  // steps in the whole file
+	maxOwnExpansion = 200_000    // steps in expanding one region or one line
+	maxAnalysis     = 30_000_000 // tokens visited in studying the functions around all regions
+	maxInputs       = 1000       // of one region
 	maxRegions      = 1000
 )
+
+// surroundingPasses is about how often the function around a region is scanned, liveness aside.
+const surroundingPasses = 10
 
 const (
 	splitHint   = "move the loops to be optimised into a smaller file of their own"
@@ -35,6 +40,13 @@ func checkText(name string, text []byte) {
 		before := text[:at]
 		pos := diag.Pos{File: name, Line: bytes.Count(before, []byte("\n")) + 1, Column: at - bytes.LastIndexByte(before, '\n')}
 		refuse(pos, "give a C source file; convert UTF-16 to UTF-8 first", "the file is binary: it holds a NUL byte")
+	}
+}
+
+// chargeAnalysis accounts for a number of passes over the region's function.
+func (s *site) chargeAnalysis(passes int) {
+	if s.analysed += passes * len(s.fn.tokens); s.analysed > maxAnalysis {
+		refuse(s.where, "split the function", "the function is too long for this many regions and variables")
 	}
 }
 

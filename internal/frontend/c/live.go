@@ -32,6 +32,7 @@ func (s *site) liveAfter(d *cc.Declarator) bool {
 		heads: map[cc.Node]bool{}, labels: map[string]bool{}, changed: true}
 	for l.changed && !l.result {
 		l.changed = false
+		s.chargeAnalysis(1)
 		l.block(s.fn.CompoundStatement, false, exits{})
 	}
 	return l.result

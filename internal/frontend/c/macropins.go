@@ -41,7 +41,8 @@ func (t *translator) constantMacro(e cc.ExpressionNode, first cc.Token) *loops.E
 	name, kind := use.text, t.scalarType(e, e.Type())
 	t.pinType(name, e.Type())
 	// A cast takes one operand. Were the macro redefined as 10 + 2, the sum would be an int.
-	t.pin("__builtin_constant_p(%s) && sizeof((char)%s) == 1", name, name)
+	// The choice is made before an optimiser can find that a variable happens to be constant here.
+	t.pin("__builtin_choose_expr(__builtin_constant_p(%s), sizeof((char)%s) == 1, 0)", name, name)
 	value, known := constantOf(e, kind)
 	if known && t.byValue {
 		t.pin("(%s) == %s", name, literalText(value))

@@ -15,9 +15,9 @@ import (
 type site struct {
 	*unit
 	fn         *function
-	macros     macroTable
-	where      diag.Pos // of #pragma scop
-	start, end int      // offsets in the file
+	macros     macroTable // at the region
+	where      diag.Pos   // of #pragma scop
+	start, end int        // offsets in the file
 	span       span
 	nodes      []cc.Node                // the statements and declarations
 	scope      span                     // of the block or statement that the region is part of
@@ -30,6 +30,7 @@ func (u *unit) region(m marked) *loops.Region {
 		s := &site{unit: u, macros: m.open.macros, where: region.Pos, start: region.Start, end: region.End}
 		s.findFunction()
 		region.Func = s.fn.Declarator.Name()
+		s.chargeAnalysis(surroundingPasses)
 		s.checkDirectives()
 		s.findStatements()
 		s.checkSurroundings()
@@ -97,7 +98,7 @@ func (s *site) checkDirectives() {
 
 // hasPragmaOperator reports whether items may come to a _Pragma in some build.
 func (s *site) hasPragmaOperator(items []item) bool {
-	return s.unit.macros.reach(words(items))["_Pragma"]
+	return s.history.reach(words(items))["_Pragma"]
 }
 
 func words(items []item) []string {
@@ -266,7 +267,7 @@ func (s *site) laterWords() map[string]bool {
 	for _, t := range rest {
 		later = append(later, t.SrcStr())
 	}
-	return s.unit.macros.reach(later)
+	return s.history.reach(later)
 }
 
 // declaresVariables reports whether d declares only automatic scalars and pointers.

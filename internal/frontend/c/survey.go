@@ -19,6 +19,7 @@ import (
 type survey struct {
 	main    *source
 	events  []func()
+	steps   int // of macro expansion
 	fired   int
 	depth   int // of #include
 	macros  *macroHistory
@@ -73,10 +74,14 @@ func (s *survey) instrument(file *source) string {
 		})
 	}
 	var conditions []*[]item // of each open #if, with its #elifs
-	for _, it := range file.items {
+	for i, it := range file.items {
 		switch directive := it.directive(); {
+		case directive == "":
+			if i == 0 || file.items[i-1].directive() != "" {
+				trigger(it, it.lead, func() { s.checkCode(file, file.items[i:]) })
+			}
 		case directive == "include" || directive == "include_next":
-			trigger(it, it.lead, func() { s.enterHeader(file.pos(it.offset)) })
+			trigger(it, it.lead, func() { s.enterHeader(file.pos(it.offset), it) })
 			trigger(it, it.next, func() { s.depth-- })
 		case it.opensConditional():
 			section := &[]item{it}
@@ -98,17 +103,44 @@ func (s *survey) instrument(file *source) string {
 	return text.String() + file.text[copied:]
 }
 
-func (s *survey) enterHeader(pos diag.Pos) {
+func (s *survey) enterHeader(pos diag.Pos, include item) {
+	s.expand(pos, pieces(include.words[1:]))
 	if s.depth++; s.depth > maxNesting {
 		refuse(pos, "a file that includes itself needs an include guard", "#include is nested deeper than %d levels", maxNesting)
 	}
+}
+
+// checkCode expands the code up to the next directive, a line or a macro call at a time, before
+// cc/v4 does. Its own limit counts neither the length of pasted tokens nor all of its work.
+func (s *survey) checkCode(file *source, items []item) {
+	for len(items) > 0 && items[0].directive() == "" {
+		n, depth := 1, nesting(items[0].text)
+		for ; n < len(items) && items[n].directive() == "" && (depth > 0 || items[n].lead < 0 || items[n].text == "("); n++ {
+			depth += nesting(items[n].text)
+		}
+		if i := slices.IndexFunc(items[:n], func(it item) bool { return s.macros.now().lookup(it.text) != nil }); i >= 0 {
+			s.expand(file.pos(items[i].offset), code(items[i:n]))
+		}
+		items = items[n:]
+	}
+}
+
+// expand returns the expansion of list, and refuses the file if that takes too long.
+func (s *survey) expand(pos diag.Pos, list []piece) []piece {
+	e := newExpander(s.macros.now(), pos)
+	e.steps = -len(list) // a long line is no explosion
+	expanded := flatten(e.expand(list))
+	if s.steps += e.steps; s.steps > maxExpansion {
+		refuse(pos, macroHint, "macro expansion is too large")
+	}
+	return expanded
 }
 
 // checkConditions keeps the preprocessor from recursing over a huge #if or #elif.
 func (s *survey) checkConditions(file *source, section []item) {
 	for _, it := range section {
 		pos := file.pos(it.offset)
-		if strings.HasSuffix(it.directive(), "if") && len(newExpander(s.macros.now(), pos).flatExpansion(it.words[1:])) > maxChain {
+		if strings.HasSuffix(it.directive(), "if") && len(s.expand(pos, pieces(it.words[1:]))) > maxChain {
 			refuse(pos, nestingHint, "the condition is longer than %d tokens", maxChain)
 		}
 	}

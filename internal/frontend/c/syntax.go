@@ -57,7 +57,7 @@ type function struct {
 	uses   map[*cc.Declarator][]int // the sequence numbers of a variable's uses, in order
 	// reachable holds the variables that code may touch without naming them.
 	reachable map[*cc.Declarator]bool
-	// hiddenJumps are the sequence numbers of the statement expressions with a jump or a label.
+	// hiddenJumps are the sequence numbers of the statement expressions that jump.
 	hiddenJumps []int
 	spans       map[cc.Node]span
 }
@@ -73,7 +73,7 @@ func newFunction(definition *cc.FunctionDefinition) *function {
 			if d := declaratorOf(n); d != nil {
 				f.uses[d] = append(f.uses[d], n.Token.Seq())
 			}
-			if block := n.CompoundStatement; contains[*cc.JumpStatement](block) || contains[*cc.LabeledStatement](block) {
+			if contains[*cc.JumpStatement](n.CompoundStatement) {
 				f.hiddenJumps = append(f.hiddenJumps, n.Token.Seq())
 			}
 		case *cc.UnaryExpression:

@@ -20,7 +20,7 @@ func (s *site) unseenItems(start int) []item {
 		if s.start <= it.offset && it.offset < s.end {
 			continue
 		}
-		if len(s.unit.macros.definitions[it.text]) > 0 {
+		if len(s.history.definitions[it.text]) > 0 {
 			callEnd = max(callEnd, s.afterCall(i))
 		}
 		if i < callEnd || !s.arms[i].holds(region) {
@@ -39,11 +39,12 @@ func (s *site) unseenLaterWords() map[string]bool {
 	if slices.Contains(words(s.between(s.end, s.offset(s.fn.CompoundStatement.Token2))), "goto") {
 		start = s.offset(s.fn.CompoundStatement.Token)
 	}
-	return s.unit.macros.reach(words(s.unseenItems(start)))
+	return s.history.reach(words(s.unseenItems(start)))
 }
 
 // mayTakeAddress reports whether unseen code applies & to the variable d, or names the array d.
 func (s *site) mayTakeAddress(d *cc.Declarator) bool {
+	s.chargeAnalysis(1)
 	unseen := s.unseenItems(s.offset(s.fn.CompoundStatement.Token))
 	for i, it := range unseen {
 		if it.text == d.Name() && it.offset > s.offset(d) && (i > 0 && unseen[i-1].text == "&" || d.Type().Kind() == cc.Array) {

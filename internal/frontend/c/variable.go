@@ -140,6 +140,9 @@ func (t *translator) notePointer(at cc.Node, p path) {
 // input returns the variable that source denotes, which create makes the first time.
 func (t *translator) input(source string, create func() *loops.Var) *loops.Var {
 	if t.inputs[source] == nil {
+		if len(t.inputs) == maxInputs {
+			refuse(t.where, "split it into several regions", "the region uses more than %d variables", maxInputs)
+		}
 		t.inputs[source] = create()
 		t.inputs[source].Source = source
 	}
