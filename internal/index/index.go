@@ -11,15 +11,22 @@ type Scope map[string]*loops.Var
 
 // Expr returns e as a person would write it: added terms first, then subtracted ones.
 func (s Scope) Expr(e presburger.Expr) *loops.Expr {
-	added, subtracted := bySign(e)
-	if added.Equal(presburger.Expr{}) && subtracted.IsConstant() {
+	if e.IsConstant() {
 		return loops.Int(loops.Index, e.Constant())
 	}
+	added, subtracted := bySign(e)
 	plus, minus := s.summands(added), s.summands(subtracted)
 	if len(plus) == 0 {
 		plus, minus = []*loops.Expr{loops.Apply(loops.Neg, minus[0])}, minus[1:]
 	}
 	return loops.Fold(loops.Sub, append([]*loops.Expr{loops.Fold(loops.Add, plus...)}, minus...)...)
+}
+
+// Plus returns first + e.
+func (s Scope) Plus(first *loops.Expr, e presburger.Expr) *loops.Expr {
+	added, subtracted := bySign(e)
+	sum := loops.Fold(loops.Add, append([]*loops.Expr{first}, s.summands(added)...)...)
+	return loops.Fold(loops.Sub, append([]*loops.Expr{sum}, s.summands(subtracted)...)...)
 }
 
 // bySign splits e into added - subtracted, neither with a negative coefficient.

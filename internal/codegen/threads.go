@@ -1,0 +1,72 @@
+package codegen
+
+import (
+	"slices"
+
+	"polyloop/internal/loops"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
+)
+
+// coarseTile is the tile size from which taking iterations one by one costs nothing, and
+// evens out threads that run at different speeds.
+const coarseTile = 48
+
+// parallel generates a threaded loop. Parallel loops directly inside it join it: they get
+// bounds that enclose all its iterations, and tests further in skip the empty ones.
+func (g *generator) parallel(nest schedule.Nest, ctx context) []loops.Stmt {
+	outer := g.header(nest, ctx)
+	if outer.runsOnce() {
+		return g.wrap(outer, g.body(nest, outer.inside))
+	}
+	headers, inside, inner := []header{outer}, outer.inside, nest
+	for g.joins(inner) {
+		inner = inner.Body()
+		h := g.header(inner, ctx, schedule.Dims(nest.Depth, inner.Depth)...)
+		headers, inside = append(headers, h), inside.assuming(h.bounds...).assuming(h.strideConstraint(h.stride))
+	}
+	inside.threaded = true
+	body := g.body(inner, inside)
+	var loop *loops.For
+	for _, h := range slices.Backward(headers) {
+		loop = g.forLoop(h, body)
+		body = []loops.Stmt{loop}
+	}
+	loop.Threads = &loops.Threads{Collapse: len(headers), Uneven: isUneven(nest, inner.Depth+1)}
+	if !g.force {
+		loop.Threads.Worthwhile = g.threadsPay(nest)
+	}
+	if len(headers) == 1 && nest.Depth > 0 && !g.force {
+		several := loops.Apply(loops.Less, loop.Init, g.fold(loops.Min, outer.upper))
+		loop.Threads.Worthwhile = loops.Apply(loops.And, several, loop.Threads.Worthwhile)
+	}
+	return g.guarded(outer, body)
+}
+
+func (g *generator) joins(nest schedule.Nest) bool {
+	next := nest.Body().Loop()
+	return next != nil && next.Mark == schedule.Parallel && len(g.locals[nest.Loop()]) == 0
+}
+
+// isUneven reports whether the iterations of the nest's loops, down to the given depth, are
+// large or differ in size because a counter in them bounds another.
+func isUneven(nest schedule.Nest, end int) bool {
+	for _, leaf := range nest.Leaves {
+		for _, level := range leaf.Path[nest.Depth:end] {
+			if slices.ContainsFunc(level.At.Terms(), func(t presburger.Term) bool { return t.Div != nil && t.Div.Denominator >= coarseTile }) {
+				return true
+			}
+			shared := countersIn(leaf, level.At)
+			if len(shared) > 1 || slices.ContainsFunc(slices.Concat(leaf.Source.Domain.Disjuncts()...), func(c presburger.Constraint) bool {
+				return c.Expr.Uses(shared...) && len(countersIn(leaf, c.Expr)) > 1
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func countersIn(leaf *schedule.Leaf, e presburger.Expr) []string {
+	return slices.DeleteFunc(leaf.Counters(), func(name string) bool { return !e.Uses(name) })
+}

@@ -1,0 +1,133 @@
+// Package legal proves that a transformed schedule computes what the source does. It
+// trusts neither the planner nor the steps, and looks only at the final tree.
+//
+// The proof has three parts:
+//
+//  1. Instances: every instance of the source runs once, with the same operations.
+//  2. Storage: run in the source's order, the leaves see the same values as the source,
+//     and leave the same values behind, although some live in buffers.
+//  3. Order: any two instances that touch one cell, one of them writing it, run in the
+//     source's order, and never side by side in a parallel or vector loop.
+//
+// The one relaxation is that updates of an integer reduction may swap.
+package legal
+
+import (
+	"fmt"
+	"strings"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/diag"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
+)
+
+// Check returns nil if the tree is proved to compute what its region does.
+func Check(tree *schedule.Tree, analysis *deps.Analysis) error {
+	c := checker{tree, analysis}
+	return presburger.Try(func() error {
+		for _, part := range []func() error{c.instances, c.storage, c.order} {
+			if err := part(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+type checker struct {
+	tree     *schedule.Tree
+	analysis *deps.Analysis
+}
+
+// instances checks that each statement's leaves partition its domain.
+func (c checker) instances() error {
+	for _, source := range c.tree.Region.Statements {
+		left := source.Domain
+		for _, leaf := range c.tree.Parts(source, schedule.Compute) {
+			if !leaf.Domain.IsSubset(left) {
+				return diag.At(source.Pos, "%s would run instances twice, or ones that the source lacks", leaf.Name)
+			}
+			left = left.Subtract(leaf.Domain)
+		}
+		if !left.IsEmpty() {
+			return diag.At(source.Pos, "some instances of %s would not run", source.Name)
+		}
+	}
+	return nil
+}
+
+func (c checker) order() error {
+	for i, from := range c.tree.Leaves {
+		for j, to := range c.tree.Leaves {
+			for _, d := range c.analysis.Between(c.tree, from, to) {
+				if err := c.keeps(d, i < j); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// keeps follows a dependence down the loops that enclose both its ends. Pairs that one
+// loop puts in the right order are settled; those that it ties go on to the next.
+func (c checker) keeps(d deps.Dependence, inTextualOrder bool) error {
+	scope := 0
+	if buffer := c.tree.Buffer(d.First.Array); buffer != nil {
+		scope, _ = c.tree.ScopeDepth(buffer)
+	}
+	tied := d.Pairs
+	for depth := range schedule.Shared(d.From, d.To) {
+		loop, distance := d.From.Path[depth].Loop, d.DistanceAt(depth)
+		backward, forward := tied.And(presburger.LT(distance, presburger.Expr{})), tied.And(presburger.GT(distance, presburger.Expr{}))
+		fault, pairs := "", backward.Union(forward)
+		switch {
+		case depth < scope:
+			fault = "would not share one " + d.First.Array.Name
+		case loop.Mark == schedule.Parallel || loop.Mark == schedule.Vector:
+			fault = "would run side by side in " + loop.Name
+		case !d.Commutes:
+			fault, pairs = "would swap in "+loop.Name, backward
+		}
+		if fault != "" && !pairs.IsEmpty() {
+			return violation(d, pairs, fault)
+		}
+		if tied = tied.And(presburger.EQ(distance, presburger.Expr{})); tied.IsEmpty() {
+			return nil
+		}
+	}
+	if inTextualOrder || d.Commutes && d.From != d.To {
+		return nil
+	}
+	return violation(d, tied, "would swap")
+}
+
+// violation describes a broken dependence by one of its pairs.
+func violation(d deps.Dependence, pairs presburger.Set, fault string) error {
+	point := smallPoint(pairs)
+	instance := func(leaf *schedule.Leaf, prime string) string {
+		var values []string
+		for _, counter := range leaf.Counters() {
+			values = append(values, fmt.Sprintf("%s=%d", counter, point[counter+prime]))
+		}
+		return fmt.Sprintf("%s(%s)", leaf.Name, strings.Join(values, ", "))
+	}
+	return diag.At(d.First.Pos, "the plan breaks the %v dependence on %s from here to %v: %s and %s %s",
+		d.Kind, d.First.Array.Name, d.Second.Pos, instance(d.From, ""), instance(d.To, "'"), fault)
+}
+
+// smallPoint returns a point of the set, with small non-negative values if it has such.
+func smallPoint(set presburger.Set) map[string]int64 {
+	var sum presburger.Expr
+	natural := set
+	for _, name := range set.Params() {
+		natural = natural.And(presburger.GE(presburger.Var(name), presburger.Expr{}))
+		sum = sum.Add(presburger.Var(name))
+	}
+	if point, ok := natural.LexMinPoint(sum); ok {
+		return point
+	}
+	point, _ := set.Sample()
+	return point
+}

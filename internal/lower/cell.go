@@ -1,0 +1,119 @@
+package lower
+
+import (
+	"slices"
+
+	"polyloop/internal/loops"
+	"polyloop/internal/model"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
+)
+
+// An instance is one copy of a leaf in straight-line code: a scalar one, or a vector of them.
+type instance struct {
+	leaf  *schedule.Placed
+	point map[string]presburger.Expr // the iteration of each point loop, of lane 0 for a vector
+	lane  string                     // the vector loop
+	lanes int                        // 0 for a scalar
+	mask  *mask                      // nil if all lanes are active
+	cells []*cell                    // the write, then the reads
+}
+
+// A mask selects the lanes from <= l < to.
+type mask struct{ from, to *loops.Expr }
+
+func (m *mask) same(other *mask) bool {
+	return m == other || m != nil && other != nil && m.from.Same(other.from) && m.to.Same(other.to)
+}
+
+// A site is an access of a leaf, by its place in Accesses.
+type site struct {
+	leaf   *schedule.Placed
+	number int
+}
+
+func (s site) access() model.Access { return s.leaf.Accesses()[s.number] }
+
+// A cell is the memory that one load or store moves: an element, or one for each lane.
+type cell struct {
+	model.Access         // of lane 0
+	steps        []int64 // by which each subscript grows from lane to lane
+	lanes        int
+	mask         *mask
+	sites        []site
+	written      bool
+
+	register *loops.Var  // holds the cell throughout the loops around the code, if not nil
+	known    *loops.Expr // the value that was last loaded or stored
+	unread   *assignment // the last store, as long as no load may have seen it
+}
+
+// cellOf returns the cell that an instance touches through a site. Accesses that are
+// written alike get the same cell.
+func (c *code) cellOf(in *instance, at site) *cell {
+	access := at.access()
+	found := &cell{Access: access, steps: make([]int64, len(access.Subscripts))}
+	found.Subscripts = schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(in.point) })
+	if in.lanes > 0 && (at.number == 0 || access.Uses(in.lane)) {
+		for i, e := range access.Subscripts {
+			found.steps[i] = e.Coefficient(in.lane)
+		}
+		found.lanes = in.lanes
+		if c.block == nil || !c.block.padded[at] {
+			found.mask = in.mask
+		}
+	}
+	peers := c.cells[access.Array]
+	if i := slices.IndexFunc(peers, found.same); i >= 0 {
+		found = peers[i]
+	} else {
+		c.cells[access.Array] = append(peers, found)
+	}
+	if !slices.Contains(found.sites, at) {
+		found.sites = append(found.sites, at)
+	}
+	found.written = found.written || at.number == 0
+	return found
+}
+
+func (x *cell) same(y *cell) bool {
+	return x.lanes == y.lanes && x.SameCell(y.Access) && slices.Equal(x.steps, y.steps) && x.mask.same(y.mask)
+}
+
+// overlapping returns the other cells that may share memory with x, where that matters
+// because one of the two is written.
+func (c *code) overlapping(x *cell) []*cell {
+	return slices.DeleteFunc(slices.Clone(c.cells[x.Array]), func(y *cell) bool {
+		return x == y || !x.written && !y.written || apart(x, y) || c.block != nil && !c.block.mayMeet(x, y)
+	})
+}
+
+// apart reports whether some subscript of two cells differs by a constant that their lanes cannot bridge.
+func apart(x, y *cell) bool {
+	for i := range x.Subscripts {
+		gap := x.Subscripts[i].Sub(y.Subscripts[i])
+		reachX, reachY := x.steps[i]*int64(max(x.lanes-1, 0)), y.steps[i]*int64(max(y.lanes-1, 0))
+		if gap.IsConstant() && (gap.Constant()+min(reachX, 0) > max(reachY, 0) || gap.Constant()+max(reachX, 0) < min(reachY, 0)) {
+			return true
+		}
+	}
+	return false
+}
+
+// memory returns the load of a cell, which is also the target of a store to it.
+func (l *Lowerer) memory(x *cell) *loops.Expr {
+	layout := l.Layouts[x.Array]
+	if len(layout.Axes) == 0 {
+		return loops.Ref(layout.Var)
+	}
+	first := l.offset(layout, func(a Axis) presburger.Expr { return x.Subscripts[a.Subscript].Sub(a.Origin) })
+	if x.lanes == 0 {
+		return loops.Ref(layout.Var, first)
+	}
+	stride := l.offset(layout, func(a Axis) presburger.Expr { return presburger.Const(x.steps[a.Subscript]) })
+	load := &loops.Expr{Op: loops.LoadLanes, Type: layout.Var.Type, Lanes: x.lanes, Var: layout.Var, Args: []*loops.Expr{first, stride}}
+	if x.mask != nil {
+		load.Args = append(load.Args, x.mask.from, x.mask.to)
+	}
+	return load
+}

@@ -1,0 +1,91 @@
+package lower
+
+import (
+	"slices"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/loops"
+	"polyloop/presburger"
+)
+
+// valueOf returns what an instance stores.
+func (c *code) valueOf(in *instance) *loops.Expr {
+	statement := in.leaf.Leaf.Statement
+	value := statement.Value
+	if in.lanes == 0 && deps.ReductionOf(statement) == deps.Sum {
+		value = wrapping(value, int64(slices.IndexFunc(statement.Reads, statement.Write.SameCell)))
+	}
+	return c.widen(c.translate(in, value, false), in.lanes)
+}
+
+// wrapping makes the additions to an accumulator unsigned. In a new order its partial
+// sums may overflow, although the source's did not.
+func wrapping(e *loops.Expr, accumulator int64) *loops.Expr {
+	holds := false
+	e.Walk(func(node *loops.Expr) bool {
+		holds = holds || node.Op == loops.Operand && node.Int == accumulator
+		return !holds
+	})
+	switch {
+	case !holds || e.Op == loops.Operand:
+		return e
+	case e.Op == loops.Convert:
+		return wrapping(e.Args[0], accumulator).As(e.Type)
+	}
+	unsigned := e.Type.Unsigned()
+	return loops.Apply(e.Op, wrapping(e.Args[0], accumulator).As(unsigned), wrapping(e.Args[1], accumulator).As(unsigned)).As(e.Type)
+}
+
+// translate returns a part of a statement's value for an instance. The result is a scalar
+// where it is the same in all lanes. Speculative is set for a part that a vector computes
+// even where the source would skip it; its integer arithmetic must wrap, as that of vectors does.
+func (c *code) translate(in *instance, e *loops.Expr, speculative bool) *loops.Expr {
+	switch {
+	case e.Op == loops.Operand:
+		return c.load(in.cells[1+e.Int])
+	case e.Op == loops.Counter:
+		return c.counter(in, in.leaf.Counters[e.Int], e.Type)
+	case e.Op == loops.Convert && e.Args[0].Op == loops.Counter && e.Type.IsInteger():
+		return c.counter(in, in.leaf.Counters[e.Args[0].Int], e.Type)
+	}
+	lazy := in.lanes > 0 && (e.Op == loops.Select || e.Op == loops.And || e.Op == loops.Or)
+	args, lanes := make([]*loops.Expr, len(e.Args)), 0
+	for i, arg := range e.Args {
+		args[i] = c.translate(in, arg, speculative || lazy && i > 0)
+		lanes = max(lanes, args[i].Lanes)
+	}
+	if speculative && e.Type.IsSigned() && len(args) > 0 && e.Op != loops.Convert {
+		lanes = in.lanes
+	}
+	for i := range args {
+		args[i] = c.widen(args[i], lanes)
+	}
+	translated := e.With(args...)
+	translated.Lanes = lanes
+	return c.values.intern(translated)
+}
+
+// widen returns e in every one of the given lanes.
+func (c *code) widen(e *loops.Expr, lanes int) *loops.Expr {
+	switch {
+	case e.Lanes == lanes:
+		return e
+	case e.Type == loops.Bool:
+		return loops.Apply(loops.NotEqual, c.widen(e.As(loops.Int8), lanes), c.widen(loops.Int(loops.Int8, 0), lanes))
+	}
+	return c.values.intern(&loops.Expr{Op: loops.Splat, Type: e.Type, Lanes: lanes, Args: []*loops.Expr{e}})
+}
+
+// counter returns the value of a source counter.
+func (c *code) counter(in *instance, counter presburger.Expr, t loops.Type) *loops.Expr {
+	first := c.Scope.Expr(counter.Substitute(in.point)).As(t)
+	step := counter.Coefficient(in.lane)
+	if step == 0 {
+		return first
+	}
+	ramp := &loops.Expr{Op: loops.Iota, Type: t, Lanes: in.lanes}
+	if step != 1 {
+		ramp = loops.Apply(loops.Mul, c.widen(loops.Int(loops.Index, step).As(t), in.lanes), ramp)
+	}
+	return loops.Apply(loops.Add, c.widen(first, in.lanes), ramp)
+}

@@ -1,0 +1,46 @@
+package model
+
+import (
+	"slices"
+
+	"polyloop/internal/loops"
+	"polyloop/presburger"
+)
+
+// SameCell reports whether two accesses of one instance are written alike.
+func (a Access) SameCell(b Access) bool {
+	return a.Array == b.Array && slices.EqualFunc(a.Subscripts, b.Subscripts, presburger.Expr.Equal)
+}
+
+// Uses reports whether any of the names occurs in a subscript.
+func (a Access) Uses(names ...string) bool {
+	return slices.ContainsFunc(a.Subscripts, func(e presburger.Expr) bool { return e.Uses(names...) })
+}
+
+// IsConditional reports whether data decides which cells the statement touches.
+func (s *Statement) IsConditional() bool {
+	return s.Guard != nil || slices.ContainsFunc(s.Reads, func(a Access) bool { return a.Conditional })
+}
+
+// LaneSize returns the size in bytes of the widest value that the statement computes, which
+// limits the lanes of its vectors. It returns 0 if the statement cannot run in vectors,
+// where all operations run on all lanes: a cell may not exist, or a division may trap.
+func (s *Statement) LaneSize() int {
+	size, safe := 0, !s.IsConditional()
+	s.Value.Walk(func(e *loops.Expr) bool {
+		size = max(size, e.Type.Size())
+		if (e.Op == loops.Div || e.Op == loops.Rem) && e.Type.IsInteger() {
+			divisor := e.Args[1]
+			if divisor.Op == loops.Convert && divisor.Args[0].Type.IsInteger() && divisor.Type.Size() >= divisor.Args[0].Type.Size() {
+				divisor = divisor.Args[0]
+			}
+			safe = safe && divisor.Op == loops.Const && divisor.Int > 0
+		}
+		// A converted counter or invariant is converted before it enters a vector.
+		return e.Op != loops.Convert || e.Args[0].Op != loops.Counter && e.Args[0].Op != loops.Load
+	})
+	if !safe {
+		return 0
+	}
+	return size
+}

@@ -1,0 +1,120 @@
+package planner
+
+import (
+	"slices"
+
+	"polyloop/internal/plan"
+	"polyloop/internal/schedule"
+)
+
+const (
+	// minThreadedWork is the number of operations that a loop inside others needs for threads to pay.
+	minThreadedWork = 100_000
+	// streamBytes is the length of the pieces into which a row is cut: long enough for the
+	// prefetcher, and short enough for several to stay in the first cache.
+	streamBytes = 4096
+)
+
+// A tiling says how a group's outer loops are formed. A size of 1 moves an axis outwards whole.
+type tiling struct {
+	axes  []*axis
+	sizes []int64
+}
+
+// add puts an axis next, unless it is sure to fit in one tile.
+func (t *tiling) add(a *axis, size int64) {
+	if !a.fits(size) {
+		t.axes, t.sizes = append(t.axes, a), append(t.sizes, size)
+	}
+}
+
+// tile makes the tiling's loops the group's outermost, and returns their names.
+func (p *planner) tile(g *group, t tiling) []string {
+	names := p.arrange(g, t.axes...)
+	step := plan.Tile{}
+	var cut []string
+	for i, size := range t.sizes {
+		if size > 1 {
+			cut, step.Sizes = append(cut, names[i]), append(step.Sizes, size)
+		}
+	}
+	if len(cut) == 0 {
+		return names
+	}
+	step.Loops = p.Name(g.main, cut...)
+	first := g.main.Depth(cut[0]) - g.Depth
+	p.apply(step)
+	tiles := g.loopNames(first + len(cut))[first:]
+	for i, size := range t.sizes {
+		if size > 1 {
+			names[i], tiles = tiles[0], tiles[1:]
+		}
+	}
+	p.reorder(g, names)
+	return names
+}
+
+// thread shares the tiling's loops among threads: the leading parallel ones if there are
+// such, or else a wavefront of the first two.
+func (p *planner) thread(g *group, t tiling, names []string, ctx context) context {
+	open := g.Depth == 0 && slices.ContainsFunc(g.axes, func(a *axis) bool { return !a.bounded })
+	if ctx.threaded || g.work < minThreadedWork && !open {
+		return ctx
+	}
+	parallel := 0
+	for parallel < len(t.axes) && t.axes[parallel].isParallel() {
+		parallel++
+	}
+	switch {
+	case parallel > 0:
+		p.apply(plan.Parallel{Loops: p.Name(g.main, names[:parallel]...)})
+	case len(names) > 1:
+		p.apply(plan.Wavefront{Loops: p.Name(g.main, names[:2]...)})
+	default:
+		return ctx
+	}
+	ctx.threaded = true
+	return ctx
+}
+
+// block moves a group's parallel loops outermost, in tiles that hold one kernel of the main
+// statement. Threads share them, and all statements finish with a tile while it is in the cache.
+func (p *planner) block(g *group, ctx context) bool {
+	parallel := p.byStride(g, filter(g.axes, func(a *axis) bool { return a.trip > 1 && a.isParallel() }))
+	if len(parallel) == 0 {
+		return false
+	}
+	k := p.bestKernel(p.part(g, filter(g.Leaves, func(leaf *schedule.Leaf) bool {
+		return leaf == g.main || leaf.Role == schedule.Compute && slices.Equal(leaf.Loops, g.main.Loops)
+	})...))
+	var t tiling
+	var streaming *axis
+	for _, a := range parallel {
+		switch a.name {
+		case k.driver.name:
+			streaming = a
+		case k.jam.label():
+			t.add(a, k.rows)
+		case k.vector.label():
+			t.add(a, k.width())
+		default:
+			t.add(a, 1)
+		}
+	}
+	// A streaming loop is cut only if threads have nothing else, or if the pieces are used again.
+	if streaming != nil && (len(t.axes) == 0 || len(parallel) < len(g.axes) || p.usesBuffers(g)) {
+		t.add(streaming, roundDown(streamBytes/int64(g.main.Value.Type.Size()), k.width()))
+	}
+	ctx.blocked = true
+	if len(t.axes) == 0 {
+		p.loop(g.Nest, ctx)
+		return true
+	}
+	names := p.tile(g, t)
+	p.inside(g.Nest, g.Depth+len(names), p.thread(g, t, names, ctx))
+	return true
+}
+
+func (p *planner) usesBuffers(g *group) bool {
+	return slices.ContainsFunc(g.Leaves, func(leaf *schedule.Leaf) bool { return p.Tree.Buffer(leaf.Write.Array) != nil })
+}

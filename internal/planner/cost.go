@@ -1,0 +1,249 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"polyloop/internal/loops"
+	"polyloop/internal/model"
+	"polyloop/internal/schedule"
+	"polyloop/internal/target"
+	"polyloop/presburger"
+)
+
+// Costs in cycles, for a recent out-of-order core. They rank kernels and predict no times.
+const (
+	simpleCost     = 0.4  // an addition, multiplication or comparison, of scalars or vectors
+	divideCost     = 4.5  // a division or square root, of scalars or vectors
+	callCost       = 20.0 // a library call, for each lane
+	scalarMoveCost = 0.5  // a load or store
+	vectorMoveCost = 0.8  // one that may straddle two cache lines
+	laneMoveCost   = 1.0  // gathering or scattering one lane
+	loopCost       = 0.5  // counting and branching
+	entryCost      = 12.0 // starting a loop and finishing its last partial vector
+	lineCost       = 2.0  // a cache line that the prefetcher has seen coming
+	jumpCost       = 10.0 // the first line after a jump to another row
+
+	floatLatency  = 4.0
+	divideLatency = 14.0
+)
+
+// operations sums up the arithmetic of one instance.
+type operations struct {
+	count  float64
+	cycles float64 // for a scalar or a whole vector
+	calls  float64 // which run lane by lane
+}
+
+func operationsOf(leaves ...*schedule.Leaf) operations {
+	var ops operations
+	var seen []*loops.Expr
+	for _, leaf := range leaves {
+		leaf.Value.Walk(func(e *loops.Expr) bool {
+			if len(e.Args) == 0 || slices.ContainsFunc(seen, e.Same) {
+				return false
+			}
+			seen = append(seen, e)
+			ops.count++
+			switch {
+			case e.Op == loops.Div || e.Op == loops.Rem || e.Func == "sqrt":
+				ops.cycles += divideCost
+			case e.Op == loops.Call && e.Func != "fabs" && e.Func != "abs":
+				ops.calls++
+			default:
+				ops.cycles += simpleCost
+			}
+			return true
+		})
+	}
+	return ops
+}
+
+// latency returns the length of the longest path from one of the chosen reads to the
+// value of e, or 0 if none of them occurs in it.
+func latency(e *loops.Expr, chosen func(read int) bool) float64 {
+	if e.Op == loops.Operand && chosen(int(e.Int)) {
+		return 0.01
+	}
+	longest := 0.0
+	for _, arg := range e.Args {
+		longest = max(longest, latency(arg, chosen))
+	}
+	switch {
+	case longest == 0:
+		return 0
+	case e.Op == loops.Div || e.Op == loops.Call:
+		return longest + divideLatency
+	case e.Type.IsFloat():
+		return longest + floatLatency
+	}
+	return longest + 1
+}
+
+// A stride says how an access moves as a counter advances.
+type stride uint8
+
+const (
+	still stride = iota
+	unit         // to the next element, forwards or backwards
+	near         // a few elements along the row
+	far          // to another row
+)
+
+func (p *planner) strideOf(a model.Access, counter string) stride {
+	if !a.Uses(counter) {
+		return still
+	}
+	// An expanded array is laid out to suit the code that uses it.
+	if p.Tree.Buffer(a.Array) != nil {
+		return unit
+	}
+	last := len(a.Subscripts) - 1
+	if slices.ContainsFunc(a.Subscripts[:last], func(e presburger.Expr) bool { return e.Uses(counter) }) {
+		return far
+	}
+	switch step := a.Subscripts[last].Coefficient(counter); {
+	case step*step == 1:
+		return unit
+	case step*step <= 16:
+		return near
+	}
+	return far
+}
+
+// A stream is a set of accesses that differ only by constants, so that they share cache lines.
+type stream struct {
+	members []model.Access
+	written bool
+}
+
+func streamsOf(leaves []*schedule.Leaf) []*stream {
+	var streams []*stream
+	for _, leaf := range leaves {
+		for number, access := range leaf.Accesses() {
+			i := slices.IndexFunc(streams, func(s *stream) bool {
+				return s.members[0].Array == access.Array && slices.EqualFunc(s.members[0].Subscripts, access.Subscripts,
+					func(a, b presburger.Expr) bool { return a.Sub(b).IsConstant() })
+			})
+			if i < 0 {
+				i, streams = len(streams), append(streams, &stream{})
+			}
+			streams[i].members = append(streams[i].members, access)
+			streams[i].written = streams[i].written || number == 0
+		}
+	}
+	return streams
+}
+
+// cells returns how many different cells the stream touches in the given copies of a jammed loop.
+func (s *stream) cells(jam string, copies int64) float64 {
+	distinct := map[string]bool{}
+	for _, access := range s.members {
+		for offset := range copies {
+			moved := map[string]presburger.Expr{jam: presburger.Var(jam).Plus(offset)}
+			distinct[fmt.Sprint(schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(moved) }))] = true
+		}
+	}
+	return float64(len(distinct))
+}
+
+// A costModel prices the kernels of one group.
+type costModel struct {
+	*planner
+	group   *group
+	ops     operations
+	streams []*stream
+}
+
+// cost returns the cycles per instance: the time of the busiest resource in one iteration
+// of the driver, plus that of bringing in its cache lines, over the instances in it. It
+// returns false if the kernel needs more registers or code than there is room for.
+func (m *costModel) cost(k kernel) (float64, bool) {
+	copies := float64(k.rows * k.vectors)
+	arithmetic := copies * (m.ops.cycles + m.ops.calls*callCost*float64(k.lanes))
+	var moves, lines, registers float64
+	for _, s := range m.streams {
+		cells, each := m.moves(k, s)
+		if k.driver.trip > 1 && m.strideOf(s.members[0], k.driver.name) == still {
+			// Loaded before the driver and stored after it.
+			registers += cells
+			moves += cells * each / float64(k.driver.trip)
+			lines += m.lines(k, s) / float64(k.driver.trip)
+		} else {
+			moves += cells * each
+			lines += m.lines(k, s)
+		}
+	}
+	const maxCode = 320
+	if copies > 1 && (registers > float64(m.Target.Registers-4) || copies*m.ops.count > maxCode) {
+		return 0, false
+	}
+	cycles := max(arithmetic, moves, k.chain) + 0.25*(arithmetic+moves) + lines + loopCost
+	perInstance := cycles / (copies * float64(k.lanes))
+	if k.vector != nil {
+		perInstance /= k.vector.filled(k.width())
+	}
+	if k.jam != nil {
+		perInstance /= k.jam.filled(k.rows)
+	}
+	perInstance += entryCost / float64(k.driver.trip) / float64(k.entryWidth())
+	// More copies must pay for their code, the more so in a statement that runs seldom.
+	penalty := 0.012
+	if len(m.group.main.Loops) < m.sizes.depth {
+		penalty = 0.06
+	}
+	return perInstance * (1 + penalty*copies), true
+}
+
+// moves returns how many loads and stores a stream needs in one iteration, and the cost of each.
+func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
+	cells, each = s.cells(k.jam.label(), k.rows), scalarMoveCost
+	switch m.strideOf(s.members[0], k.vector.label()) {
+	case still:
+	case unit:
+		cells, each = cells*float64(k.vectors), vectorMoveCost
+	default:
+		cells, each = cells*float64(k.vectors), laneMoveCost*float64(k.lanes)
+	}
+	if s.written {
+		each *= 1.5
+	}
+	return cells, each
+}
+
+// lines returns the cost of the cache lines that a stream brings in during one iteration.
+func (m *costModel) lines(k kernel, s *stream) float64 {
+	access := s.members[0]
+	// The stream touches some runs of neighbouring elements.
+	runs, length := 1.0, 1.0
+	for _, point := range []struct {
+		axis *axis
+		size int64
+	}{{k.jam, k.rows}, {k.vector, k.width()}} {
+		switch m.strideOf(access, point.axis.label()) {
+		case unit:
+			length += float64(point.size - 1)
+		case near:
+			length += 2 * float64(point.size-1)
+		case far:
+			runs *= float64(point.size)
+		}
+	}
+	bytes := float64(access.Array.Var.Type.Size())
+	const fewRows, followedRuns = 16, 16
+	cost := runs * length * bytes / target.CacheLine * lineCost
+	switch m.strideOf(access, k.driver.name) {
+	case unit, near:
+		if k.driver != k.vector { // the run slides by one element
+			cost /= length
+		}
+	case far:
+		if !k.driver.fits(fewRows) {
+			return cost + runs*jumpCost
+		}
+	}
+	if runs > followedRuns {
+		cost += runs * jumpCost / max(target.CacheLine/bytes, 1)
+	}
+	return cost
+}

@@ -1,0 +1,149 @@
+package planner
+
+import (
+	"slices"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/model"
+	"polyloop/internal/plan"
+	"polyloop/internal/schedule"
+)
+
+// maxGlued is the most statements that are kept in one body by choice.
+const maxGlued = 12
+
+// distribute splits a loop among the parts of its group that are better off apart, and
+// plans each. It reports false if the group stays whole.
+func (p *planner) distribute(g *group, ctx context) bool {
+	components := g.components()
+	if len(components) == 1 {
+		return false
+	}
+	parts := []*group{p.part(g, components[0]...)}
+	for _, leaves := range components[1:] {
+		last, next := parts[len(parts)-1], p.part(g, leaves...)
+		if merged := p.merge(g, last, next, ctx); merged != nil {
+			parts[len(parts)-1] = merged
+		} else {
+			parts = append(parts, next)
+		}
+	}
+	if len(parts) == 1 {
+		return false
+	}
+	step := plan.Distribute{Loop: p.Name(g.main, g.Loop().Name)}
+	children := g.Body().Children()
+	if !slices.EqualFunc(parts, children, func(part *group, child schedule.Nest) bool { return slices.Equal(part.Leaves, child.Leaves) }) {
+		for _, part := range parts {
+			var names []string
+			for _, leaf := range part.Leaves {
+				names = append(names, leaf.Name)
+			}
+			step.Groups = append(step.Groups, names)
+		}
+	}
+	p.apply(step)
+	for _, part := range parts {
+		p.nest(part.Nest, ctx)
+	}
+	return true
+}
+
+// components returns the strongly connected components of the dependence graph, sources
+// first and otherwise in textual order.
+func (g *group) components() [][]*schedule.Leaf {
+	n := len(g.Leaves)
+	reaches := make([][]bool, n)
+	for i := range reaches {
+		reaches[i] = make([]bool, n)
+		reaches[i][i] = true
+	}
+	for _, d := range g.deps {
+		if !d.Commutes {
+			reaches[slices.Index(g.Leaves, d.From)][slices.Index(g.Leaves, d.To)] = true
+		}
+	}
+	for via := range n {
+		for from := range n {
+			for to := range n {
+				reaches[from][to] = reaches[from][to] || reaches[from][via] && reaches[via][to]
+			}
+		}
+	}
+	var components [][]*schedule.Leaf
+	left := make([]int, n)
+	for i := range left {
+		left[i] = i
+	}
+	for len(left) > 0 {
+		source := left[slices.IndexFunc(left, func(i int) bool {
+			return all(left, func(j int) bool { return !reaches[j][i] || reaches[i][j] })
+		})]
+		var component []*schedule.Leaf
+		for _, i := range filter(left, func(i int) bool { return reaches[i][source] }) {
+			component = append(component, g.Leaves[i])
+		}
+		components, left = append(components, component), filter(left, func(i int) bool { return !reaches[i][source] })
+	}
+	return components
+}
+
+// merge returns the union of two consecutive parts of g if they should stay in one loop, or nil.
+//
+// Statements stay in one body if they share values there and neither loses a parallel loop.
+// Outside a tile, they also stay together if one feeds the other and the larger keeps its
+// band, so that the tile is still in the cache; or if they share expanded storage and have
+// any parallel loop, so that the storage can be contracted.
+func (p *planner) merge(g, a, b *group, ctx context) *group {
+	leaves := slices.Concat(a.Leaves, b.Leaves)
+	links := filter(g.deps, func(d deps.Dependence) bool {
+		return slices.Contains(a.Leaves, d.From) && slices.Contains(b.Leaves, d.To)
+	})
+	private := slices.ContainsFunc(links, func(d deps.Dependence) bool { return p.Tree.Buffer(d.First.Array) != nil })
+	glued := len(leaves) <= maxGlued && oneBody(leaves) && all(leaves, func(leaf *schedule.Leaf) bool { return leaf.Domain.Equal(leaves[0].Domain) }) &&
+		(a.main.LaneSize() > 0) == (b.main.LaneSize() > 0) && (private || shareReads(a, b))
+	if !glued && (ctx.blocked || len(links) == 0) {
+		return nil
+	}
+	merged := p.part(g, leaves...)
+	larger := a
+	if merged.main == b.main {
+		larger = b
+	}
+	parallel := slices.ContainsFunc(merged.axes, func(x *axis) bool { return x.trip > 1 && x.isParallel() })
+	switch {
+	case glued && sameFreedom(merged, a) && sameFreedom(merged, b):
+	case ctx.blocked || !parallel:
+		return nil
+	case !private && !sameFreedom(merged, larger):
+		return nil
+	}
+	return merged
+}
+
+// oneBody reports whether the leaves come from the same innermost source loop.
+func oneBody(leaves []*schedule.Leaf) bool {
+	return all(leaves, func(leaf *schedule.Leaf) bool { return slices.Equal(leaf.Loops, leaves[0].Loops) })
+}
+
+// shareReads reports whether b reads a cell that a touches in the same innermost iteration.
+func shareReads(a, b *group) bool {
+	counters := a.main.Counters()
+	for _, first := range a.Leaves {
+		for _, second := range b.Leaves {
+			if slices.ContainsFunc(second.Reads, func(read model.Access) bool {
+				return read.Uses(counters[len(counters)-1]) && slices.ContainsFunc(first.Accesses(), read.SameCell)
+			}) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// sameFreedom reports whether the axes that a part's result varies in are as free in the whole.
+func sameFreedom(whole, part *group) bool {
+	return slices.EqualFunc(whole.axes, part.axes, func(w, x *axis) bool {
+		return w.isParallel() == x.isParallel() && (part.accumulatesAlong(x) || w.isPlain() || !x.isPlain())
+	})
+}

@@ -1,0 +1,217 @@
+// Package planner chooses a plan for a region.
+//
+// It plans from the inside out. For each group of statements it first picks the innermost
+// code of the one that dominates: which loop runs in vectors, which is jammed, and which
+// drives them (kernel.go). Tiles, threads and packing follow from that choice (block.go,
+// product.go, wave.go), and the affine scheduler (rows.go) supplies the skews and shifts
+// that let the other statements follow. It works down the tree, applying each step at once,
+// so that what it sees inside a tile is the same kind of problem again, with fewer dependences.
+package planner
+
+import (
+	"errors"
+	"slices"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/diag"
+	"polyloop/internal/model"
+	"polyloop/internal/plan"
+	"polyloop/internal/schedule"
+	"polyloop/internal/target"
+	"polyloop/presburger"
+)
+
+// Options steer the planner.
+type Options struct {
+	Target target.Target
+	Serial bool // use no threads
+}
+
+// An Ambition says how much the planner may attempt. If a plan fails, a lower one is tried.
+type Ambition uint8
+
+// The ambitions, highest first.
+const (
+	Everything Ambition = iota
+	NoExpansion
+	InnerLoopsOnly
+)
+
+// budget is the number of questions about dependences that one plan may ask.
+const budget = 400_000
+
+// Choose returns an editor that has applied a plan to the region.
+func Choose(region *model.Region, analysis *deps.Analysis, ambition Ambition, opts Options) (*plan.Editor, error) {
+	p := &planner{Editor: &plan.Editor{Tree: schedule.New(region), Analysis: analysis}, Options: opts,
+		ambition: ambition, knownSpans: map[spanKey][]span{}}
+	err := presburger.Try(func() error {
+		p.sizes = guessSizes(region)
+		if ambition == Everything {
+			p.expand()
+		}
+		p.nest(p.Tree.Root(), context{threaded: opts.Serial})
+		p.contract()
+		return nil
+	})
+	return p.Editor, err
+}
+
+// Gains reports whether a plan does anything that makes code faster by itself.
+func Gains(steps plan.Plan) bool {
+	return slices.ContainsFunc(steps, func(step plan.Step) bool {
+		switch step.(type) {
+		case plan.Vectorise, plan.Jam, plan.Parallel, plan.Wavefront, plan.Interchange, plan.Permute, plan.Schedule:
+			return true
+		}
+		return false
+	})
+}
+
+type planner struct {
+	*plan.Editor
+	Options
+	ambition   Ambition
+	sizes      sizes
+	spent      int
+	knownSpans map[spanKey][]span
+}
+
+// A context says what the loops around a nest have already seen to.
+type context struct {
+	threaded bool // threads are in use, or not wanted
+	blocked  bool // statements that belong together share a tile, inside which they may part
+	waved    bool // loops that carry dependences have been tiled
+}
+
+// giveUp abandons the plan.
+func giveUp(reason string) { panic(&presburger.LimitError{Reason: reason}) }
+
+func (p *planner) spend(questions int) {
+	if p.spent += questions; p.spent > budget {
+		giveUp("the region is too large to plan")
+	}
+}
+
+func (p *planner) apply(step plan.Step) {
+	if failure, failed := errors.AsType[*diag.Diagnostic](p.Apply(step)); failed {
+		giveUp(failure.Cause)
+	}
+}
+
+func (p *planner) nest(nest schedule.Nest, ctx context) {
+	for _, child := range nest.Children() {
+		if child.Loop() != nil {
+			p.loop(child, ctx)
+		}
+	}
+}
+
+// inside plans what is left below the given depth of a nest whose statements may have been split.
+func (p *planner) inside(nest schedule.Nest, depth int, ctx context) {
+	p.nest(schedule.Nest{Leaves: p.Tree.Around(nest.Leaves[0], nest.Depth).Leaves, Depth: depth}, ctx)
+}
+
+func (p *planner) loop(nest schedule.Nest, ctx context) {
+	g := p.group(nest, p.within(nest))
+	ambitious := p.ambition < InnerLoopsOnly
+	switch {
+	case p.distribute(g, ctx):
+	case ambitious && p.splitAtPivot(g, ctx):
+	case ambitious && p.product(g, ctx):
+	case !ctx.blocked && p.block(g, ctx):
+	case ambitious && p.triangle(g, ctx):
+	case ambitious && !ctx.waved && p.wave(g, ctx):
+	case p.kernel(g):
+	default:
+		p.peel(g, ctx)
+	}
+}
+
+func (p *planner) within(nest schedule.Nest) []deps.Dependence {
+	p.spend(len(nest.Leaves) * len(nest.Leaves))
+	return p.Analysis.Within(p.Tree, nest)
+}
+
+// peel settles the outermost loop of a group that nothing else applies to. It picks one
+// that carries dependences, so that the loops inside have fewer.
+func (p *planner) peel(g *group, ctx context) {
+	carriers := filter(g.axes, func(a *axis) bool { return a.trip > 1 && a.isPlain() && !a.isParallel() })
+	if len(carriers) > 0 {
+		outermost := carriers[0]
+		// Inside a tile, each step of an accumulation updates many cells independently.
+		if i := slices.IndexFunc(carriers, g.accumulatesAlong); i >= 0 && ctx.blocked {
+			outermost = carriers[i]
+		}
+		p.arrange(g, outermost)
+	}
+	p.nest(g.Body(), ctx)
+}
+
+// arrange makes the axes the group's outermost loops, and returns the names of these.
+func (p *planner) arrange(g *group, axes ...*axis) []string {
+	rows := make([]schedule.Row, len(axes))
+	for i, a := range axes {
+		rows[i] = a.row()
+	}
+	return p.arrangeRows(g, axes, rows)
+}
+
+func (p *planner) arrangeRows(g *group, axes []*axis, rows []schedule.Row) []string {
+	present := g.loopNames(g.Perfect())
+	var order []string
+	for _, row := range rows {
+		for i, name := range present {
+			if g.Row(g.Depth + i).Equal(row) {
+				order = append(order, name)
+				break
+			}
+		}
+	}
+	if len(order) == len(rows) {
+		p.reorder(g, order)
+		return order
+	}
+	step := plan.Schedule{Loop: p.Name(g.main, present[0])}
+	for _, a := range axes {
+		step.Names = append(step.Names, schedule.Unused(a.name, func(name string) bool {
+			depth := g.main.Depth(name)
+			return 0 <= depth && depth < g.Depth || slices.Contains(step.Names, name)
+		}))
+	}
+	for i, leaf := range g.Leaves {
+		placement := plan.Placement{Statement: leaf.Name}
+		for _, row := range rows {
+			placement.At = append(placement.At, row[i])
+		}
+		step.Placements = append(step.Placements, placement)
+	}
+	p.apply(step)
+	return step.Names
+}
+
+// reorder moves some of the loops around the whole group outermost, in the given order.
+func (p *planner) reorder(g *group, outermost []string) {
+	present := g.loopNames(g.Perfect())
+	wanted := slices.Concat(outermost, filter(present, func(name string) bool { return !slices.Contains(outermost, name) }))
+	var moved []string
+	for i, name := range wanted {
+		if name != present[i] {
+			moved = append(moved, name)
+		}
+	}
+	switch len(moved) {
+	case 0:
+	case 2:
+		p.apply(plan.Interchange{Loops: p.Name(g.main, moved[1], moved[0])})
+	default:
+		p.apply(plan.Permute{Loops: p.Name(g.main, moved...)})
+	}
+}
+
+func filter[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+}
+
+func all[T any](items []T, holds func(T) bool) bool {
+	return !slices.ContainsFunc(items, func(item T) bool { return !holds(item) })
+}

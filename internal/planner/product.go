@@ -1,0 +1,249 @@
+package planner
+
+import (
+	"slices"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/model"
+	"polyloop/internal/plan"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
+)
+
+// A product is an accumulation in which every operand is used again along one of two axes
+// of the result, whatever its operations are. A block of results in registers then needs
+// few loads for each update, and the operands are worth packing. The tiles are those of
+// Goto and van de Geijn, "Anatomy of high-performance matrix multiplication", 2008: a strip
+// of the row operands stays in the first cache, a panel of the column operands in the second.
+type product struct {
+	kernel         // its driver is the first loop of the accumulation
+	depth  int64   // iterations of the driver in a tile
+	height int64   // rows in a tile
+	length int64   // iterations of the vector loop in a tile
+	batch  []*axis // the other axes of the result
+}
+
+// productOf returns the best register tile for the group's main statement, or nil if it is no product.
+func (p *planner) productOf(g *group) *product {
+	long := filter(g.axes, func(a *axis) bool { return a.trip > 1 })
+	sums := filter(long, g.accumulatesAlong)
+	results := filter(long, func(a *axis) bool { return !g.accumulatesAlong(a) })
+	lanes := p.lanes(p.part(g, g.main))
+	if len(sums) == 0 || lanes == 1 {
+		return nil
+	}
+	terms := int64(1)
+	for _, a := range sums {
+		terms *= a.trip
+	}
+	const fewTerms = 8
+	if terms < fewTerms {
+		return nil
+	}
+	var best *product
+	bestScore := 0.0
+	for _, v := range slices.Backward(results) {
+		for _, u := range slices.Backward(results) {
+			if u == v || !g.isDense(u.name) || !g.isDense(v.name) {
+				continue
+			}
+			if k, score := p.registerTile(g, kernel{driver: sums[0], jam: u, vector: v, lanes: lanes}); score > bestScore {
+				best, bestScore = &product{kernel: k, batch: filter(results, func(a *axis) bool { return a != u && a != v })}, score
+			}
+		}
+	}
+	if best != nil {
+		p.cacheTile(g, best, terms/sums[0].trip)
+	}
+	return best
+}
+
+// sides counts the operands that vary along the rows and along the vectors of a kernel. It
+// reports false if one varies along both.
+func sides(g *group, k kernel) (rows, columns int64, ok bool) {
+	for _, a := range operands(g.main) {
+		switch inRows, inColumns := a.Uses(k.jam.name), a.Uses(k.vector.name); {
+		case inRows && inColumns:
+			return 0, 0, false
+		case inRows:
+			rows++
+		case inColumns:
+			columns++
+		}
+	}
+	return rows, columns, rows > 0 && columns > 0
+}
+
+// registerTile picks the shape that does the most useful updates for each load.
+func (p *planner) registerTile(g *group, k kernel) (best kernel, bestScore float64) {
+	rowOperands, columnOperands, ok := sides(g, k)
+	if !ok {
+		return k, 0
+	}
+	temporaries := min(int64(operationsOf(g.main).count)/2, 4)
+	for k.rows = 2; k.rows <= 8; k.rows++ {
+		for k.vectors = 1; k.vectors <= 4; k.vectors++ {
+			updates := k.rows * k.vectors
+			if updates+k.vectors*columnOperands+rowOperands+temporaries > int64(p.Target.Registers) {
+				continue
+			}
+			// A vector comes from the second cache, and costs more than a scalar from the first.
+			loads := float64(k.rows*rowOperands) + 2.5*float64(k.vectors*columnOperands)
+			score := float64(updates) / (float64(updates) + 0.5*loads) * k.jam.filled(k.rows) * k.vector.filled(k.width())
+			if p.strideOf(g.main.Write, k.vector.name) != unit {
+				score /= 2
+			}
+			if score > bestScore {
+				best, bestScore = k, score
+			}
+		}
+	}
+	return best, bestScore
+}
+
+// cacheTile sets a product's tile sizes. Each iteration of its driver adds the given number of terms.
+func (p *planner) cacheTile(g *group, pr *product, terms int64) {
+	rowOperands, columnOperands, _ := sides(g, pr.kernel)
+	size := int64(g.main.LaneSize())
+	depth := roundDown(int64(p.Target.L1)/3/(max(pr.rows, 8)*rowOperands*size), 32)
+	pr.depth = max(depth/terms, 1)
+	pr.length = roundDown(min(int64(p.Target.L2)/2/(depth*columnOperands*size), 512), pr.width())
+	pr.height = 256
+	if p.Tree.Buffer(g.main.Write.Array) != nil { // the results share the second cache
+		pr.height = min(int64(p.Target.L2)/4/(pr.length*size), pr.height)
+	}
+	pr.height = roundDown(pr.height, pr.rows)
+}
+
+// product plans a group whose main statement is a product, one level of tiles at a time.
+func (p *planner) product(g *group, ctx context) bool {
+	pr := p.productOf(g)
+	if pr == nil {
+		return false
+	}
+	u, v := pr.jam, pr.vector
+	var t tiling
+	for _, a := range p.byStride(g, filter(pr.batch, (*axis).isParallel)) {
+		t.add(a, 1)
+	}
+	switch tileable := g.hasBulk(u, pr.driver) && g.hasBulk(v, pr.driver); {
+	case !tileable && ctx.blocked:
+		return false
+	case !tileable || u.isParallel() && v.isParallel():
+		if u.isParallel() {
+			t.add(u, pr.height)
+		}
+		if v.isParallel() {
+			t.add(v, pr.length)
+		}
+	case u.isParallel(): // the only loop for threads gets smaller tiles
+		t.add(u, roundDown(pr.height/2, pr.rows))
+		t.add(v, pr.length)
+	case v.isParallel():
+		t.add(v, roundDown(pr.length/2, pr.width()))
+		t.add(u, pr.height)
+	default: // square tiles keep the diagonal to one tile in each row
+		side := roundDown(min(pr.height, pr.length), pr.rows*pr.width()/presburger.GCD(pr.rows, pr.width()))
+		t.add(u, side)
+		t.add(v, side)
+	}
+	if len(t.axes) == 0 && g.isOneAccumulation() {
+		p.productKernel(g, pr)
+		return true
+	}
+	if len(t.axes) == 0 && ctx.blocked {
+		t.add(v, pr.width())
+		t.add(u, pr.rows)
+	}
+	if len(t.axes) == 0 {
+		return false
+	}
+	p.tileAndSplit(g, t, ctx)
+	return true
+}
+
+// isOneAccumulation reports whether the group is one statement that depends only on its own accumulator.
+func (g *group) isOneAccumulation() bool {
+	return len(g.Leaves) == 1 && all(g.deps, func(d deps.Dependence) bool {
+		return d.First.SameCell(g.main.Write) && d.Second.SameCell(g.main.Write)
+	}) && all(g.axes, func(a *axis) bool { return a.trip == 1 || g.accumulatesAlong(a) || a.isParallel() })
+}
+
+// productKernel turns a cache tile of one accumulation into register tiles with packed operands.
+func (p *planner) productKernel(g *group, pr *product) {
+	outer, blocks, inner := pr.loops(g)
+	inner = filter(g.axes, func(a *axis) bool { return slices.Contains(inner, a) })
+	names := p.arrangeSourceLoops(g, slices.Concat(outer, blocks, inner))
+	if first := inner[0]; !first.fits(pr.depth) {
+		depth := g.main.Depth(names[first])
+		if pr.depth > 1 {
+			p.apply(plan.Tile{Loops: p.Name(g.main, names[first]), Sizes: []int64{pr.depth}})
+		}
+		p.reorder(g, []string{g.main.Path[depth].Loop.Name})
+	}
+	p.markPoints(g, pr.kernel, names)
+	for number, read := range g.main.Reads {
+		if !read.SameCell(g.main.Write) {
+			p.pack(g.main, number)
+		}
+	}
+}
+
+// pack copies an operand just outside the innermost loop that uses it again, if no write to
+// it comes in between.
+func (p *planner) pack(leaf *schedule.Leaf, number int) {
+	read, placed := leaf.Reads[number], leaf.Place().Reads[number]
+	for depth, level := range slices.Backward(leaf.Path) {
+		if depth == 0 || level.Loop.Mark == schedule.Parallel {
+			return
+		}
+		if level.Loop.IsPoint() || placed.Uses(schedule.Dim(depth)) {
+			continue
+		}
+		const reuses = 3
+		if trip, bounded := p.sizes.trip(leaf, depth, level.At); bounded && trip < reuses {
+			continue
+		}
+		if !placed.Uses(schedule.Dims(depth, len(leaf.Path))...) || !p.isSettled(leaf, read, depth) || !p.staysInCache(leaf, placed, depth) {
+			return
+		}
+		p.apply(plan.Pack{Loop: plan.Loops{Statement: leaf.Name, Names: []string{leaf.Path[depth-1].Loop.Name}},
+			Operand: plan.Operand{Array: read.Array.Name, Subscripts: read.Subscripts}})
+		p.vectoriseCopy(p.Tree.Users(leaf.Reads[number].Array)[0])
+		return
+	}
+}
+
+// isSettled reports whether nothing in the leaf's loop at the given depth writes what it is going to read.
+func (p *planner) isSettled(leaf *schedule.Leaf, read model.Access, depth int) bool {
+	return all(p.Tree.Around(leaf, depth).Leaves, func(writer *schedule.Leaf) bool {
+		return all(p.Analysis.Between(p.Tree, writer, leaf), func(d deps.Dependence) bool {
+			return !d.Second.SameCell(read) || d.Inside(depth).IsEmpty()
+		})
+	})
+}
+
+func (p *planner) staysInCache(leaf *schedule.Leaf, placed model.Access, outer int) bool {
+	bytes := float64(leaf.LaneSize())
+	for depth := outer; depth < len(leaf.Path); depth++ {
+		if placed.Uses(schedule.Dim(depth)) {
+			trip, _ := p.sizes.trip(leaf, depth, leaf.Path[depth].At)
+			bytes *= float64(trip)
+		}
+	}
+	return bytes <= float64(p.Target.L2)
+}
+
+// vectoriseCopy vectorises the innermost loop of a packing statement, if that is a long, contiguous one.
+func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
+	last := len(filler.Path) - 1
+	inner := filler.Path[last]
+	if inner.Loop.IsPoint() || filler.LaneSize() == 0 || !inner.At.IsAffine() || len(inner.At.Terms()) != 1 ||
+		p.strideOf(filler.Reads[0], inner.At.Terms()[0].Name) != unit {
+		return
+	}
+	lanes := int64(p.Target.VectorBytes / filler.LaneSize())
+	if trip, _ := p.sizes.trip(filler, last, inner.At); trip >= lanes {
+		p.apply(plan.Vectorise{Loop: p.Name(filler, inner.Loop.Name), Count: lanes})
+	}
+}

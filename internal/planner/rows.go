@@ -1,0 +1,178 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/model"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
+)
+
+// Limits of the search for a row.
+const (
+	maxSkew      = 8
+	maxShift     = 64
+	maxRounds    = 24
+	maxUnknowns  = 120
+	witnessRange = 200
+)
+
+// A rowSearch is the affine scheduler. Like Pluto's (Bondhugula, Hartono, Ramanujam and
+// Sadayappan, "A practical automatic polyhedral parallelizer and locality optimizer", 2008)
+// it looks for one loop at a time, c·counters + shift for each statement with small c >= 0,
+// in which no dependence runs backwards, by integer programming.
+//
+// It differs in two ways. The caller says which counter of the main statement the loop is
+// to follow, since the kernel has been chosen first. And the constraints do not come from
+// Farkas' lemma but from counterexamples: solve with the constraints so far, ask each
+// dependence for its worst pair of instances, and forbid that one. For
+//
+//	for t { for i { B[i] = A[i+1] } for i { A[i] = B[i+1] } }
+//
+// the first try, i for both, fails on the pair S0(t, i+1) -> S1(t, i), which shifts S1 by 1;
+// the next fails across time steps, and the third, 2t + i and 2t + i + 1, holds. This is
+// exact over the integers, for strides and tiles too, and the programs stay tiny.
+type rowSearch struct {
+	*planner
+	group *group
+	// witnesses are the distances of the pairs found so far, as functions of the unknowns.
+	witnesses []presburger.Expr
+}
+
+func coefficientOf(leaf, depth int) string { return fmt.Sprintf("c%d_%d", leaf, depth) }
+
+func shiftOf(leaf int) string { return coefficientOf(leaf, -1) }
+
+// find returns a row that is the given counter for the main statement, perhaps skewed by
+// some others, or nil. A parallel row must carry no dependence at all.
+func (s *rowSearch) find(counter string, skewBy []span, parallel bool) schedule.Row {
+	bounds, objectives, natural := s.program(counter, skewBy)
+	solution := natural
+	for range maxRounds {
+		if !s.satisfies(solution, parallel) {
+			if len(bounds) > 2*maxUnknowns {
+				return nil
+			}
+			program := presburger.Where(bounds...)
+			for _, w := range s.witnesses {
+				program = program.And(presburger.Constraint{Expr: w, Equality: parallel})
+			}
+			s.spend(len(bounds))
+			var ok bool
+			if solution, ok = program.LexMinPoint(objectives...); !ok {
+				return nil
+			}
+		}
+		if row := s.rowOf(solution); !s.refute(row, parallel) {
+			return row
+		}
+	}
+	return nil
+}
+
+func (s *rowSearch) satisfies(solution map[string]int64, parallel bool) bool {
+	return all(s.witnesses, func(w presburger.Expr) bool {
+		distance := w.Eval(solution)
+		return distance == 0 || distance > 0 && !parallel
+	})
+}
+
+// program returns the bounds on the unknowns and what to minimise: the skew of the main
+// statement, then how far the others are from the natural row, then the shifts. In the
+// natural row, the statements inside the counter's source loop follow it and the rest stand still.
+func (s *rowSearch) program(counter string, skewBy []span) (bounds []presburger.Constraint, objectives []presburger.Expr, natural map[string]int64) {
+	main := s.group.main
+	followed := main.Loops[slices.Index(main.Counters(), counter)]
+	within := func(name string, low, high int64) presburger.Expr {
+		v := presburger.Var(name)
+		bounds = append(bounds, presburger.GE(v, presburger.Const(low)), presburger.LE(v, presburger.Const(high)))
+		return v
+	}
+	var skews, deviations, shifts presburger.Expr
+	natural = map[string]int64{}
+	for i, leaf := range s.group.Leaves {
+		shifts = shifts.Add(within(shiftOf(i), 0, maxShift))
+		for depth, loop := range leaf.Loops {
+			name := coefficientOf(i, depth)
+			switch {
+			case leaf == main && loop == followed:
+				natural[name] = 1
+				within(name, 1, 1)
+			case leaf == main && slices.ContainsFunc(skewBy, func(other span) bool { return other.name == loop.Counter }):
+				skews = skews.Add(within(name, 0, maxSkew))
+			case leaf == main:
+				within(name, 0, 0)
+			case loop == followed:
+				natural[name] = 1
+				c, missing := within(name, 0, maxSkew), within(name+"'", 0, 1)
+				bounds = append(bounds, presburger.GE(c.Add(missing), presburger.Const(1)))
+				deviations = deviations.Add(c).Add(missing.Scale(2))
+			default:
+				deviations = deviations.Add(within(name, 0, maxSkew))
+			}
+		}
+	}
+	return bounds, []presburger.Expr{skews, deviations, shifts}, natural
+}
+
+func (s *rowSearch) rowOf(solution map[string]int64) schedule.Row {
+	row := make(schedule.Row, len(s.group.Leaves))
+	base := solution[shiftOf(slices.Index(s.group.Leaves, s.group.main))]
+	for i, leaf := range s.group.Leaves {
+		row[i] = presburger.Const(solution[shiftOf(i)] - base)
+		for depth, loop := range leaf.Loops {
+			row[i] = row[i].Add(schedule.Rising(loop).Scale(solution[coefficientOf(i, depth)]))
+		}
+	}
+	return row
+}
+
+// refute adds a witness for each dependence that the row breaks, and reports whether there was one.
+func (s *rowSearch) refute(row schedule.Row, parallel bool) bool {
+	const enough = 12
+	found := 0
+	for _, d := range s.group.deps {
+		from, to := slices.Index(s.group.Leaves, d.From), slices.Index(s.group.Leaves, d.To)
+		distance := d.Distance(row[from], row[to])
+		s.spend(1)
+		point, broken := worstPair(d.Pairs, distance)
+		if !broken && parallel {
+			point, broken = worstPair(d.Pairs, distance.Neg())
+		}
+		if broken {
+			s.witnesses = append(s.witnesses, position(to, d.To.Statement, point, "'").Sub(position(from, d.From.Statement, point, "")))
+			if found++; found == enough {
+				break
+			}
+		}
+	}
+	return found > 0
+}
+
+// worstPair returns a pair whose distance is negative. It prefers a very negative one,
+// which rules out at once all shifts that would only put off the failure.
+func worstPair(pairs presburger.Set, distance presburger.Expr) (map[string]int64, bool) {
+	backward := pairs.And(presburger.LT(distance, presburger.Expr{}))
+	if backward.IsEmpty() {
+		return nil, false
+	}
+	if point, ok := backward.And(presburger.GE(distance, presburger.Const(-witnessRange))).LexMinPoint(distance); ok {
+		return point, true
+	}
+	return backward.Sample()
+}
+
+// position returns where an instance runs, as a function of its statement's unknowns.
+func position(leaf int, s *model.Statement, point map[string]int64, prime string) presburger.Expr {
+	at := presburger.Var(shiftOf(leaf))
+	for depth, loop := range s.Loops {
+		rising := schedule.Rising(loop)
+		if prime != "" {
+			rising = rising.Substitute(deps.Primes(s))
+		}
+		at = at.Add(presburger.Var(coefficientOf(leaf, depth)).Scale(rising.Eval(point)))
+	}
+	return at
+}

@@ -1,0 +1,94 @@
+package planner
+
+import (
+	"math"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/model"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
+)
+
+// sizes is the planner's guess at the values of the parameters. It steers speed alone.
+type sizes struct {
+	likely presburger.Set // a box of values, whose far corner is the guess
+	depth  int            // the most loops of symbolic length around any statement
+}
+
+// tinyHint is the largest value of a size macro that is taken to be a fixed width, as in
+// #define K 3. Other values may be a test size, and must not stop the planner from tiling.
+const tinyHint = 7
+
+// guessSizes assumes a problem large enough to be worth optimising: the deeper its nests,
+// the shorter each loop.
+func guessSizes(region *model.Region) sizes {
+	guess := sizes{likely: presburger.Where()}
+	for _, s := range region.Statements {
+		guess.depth = max(guess.depth, symbolicDepth(s))
+	}
+	usual := [...]int64{1, 1 << 20, 2048, 1000, 160, 64, 32}[min(guess.depth, 6)]
+	for _, param := range region.Params {
+		value := param.Var.Hint
+		if value <= 0 || value > tinyHint {
+			value = min(max(value, usual), 1<<24)
+		}
+		v := presburger.Var(param.Name)
+		guess.likely = guess.likely.And(presburger.GE(v, presburger.Expr{}), presburger.LE(v, presburger.Const(value)))
+	}
+	return guess
+}
+
+func symbolicDepth(s *model.Statement) int {
+	const short = 16
+	depth := 0
+	for _, counter := range s.Counters() {
+		high, boundedAbove := s.Domain.Max(presburger.Var(counter))
+		low, boundedBelow := s.Domain.Min(presburger.Var(counter))
+		if !boundedAbove || !boundedBelow || high-low > short {
+			depth++
+		}
+	}
+	return depth
+}
+
+// trip returns how many values e is likely to take in one iteration of the leaf's outer
+// loops, and whether that is also the most it can take at any size.
+func (s sizes) trip(leaf *schedule.Leaf, outer int, e presburger.Expr) (count int64, bounded bool) {
+	self := deps.Dependence{From: leaf, To: leaf, Pairs: leaf.Domain.Intersect(leaf.Domain.Substitute(deps.Primes(leaf.Statement)))}
+	pairs, distance := self.Inside(outer), self.Distance(e, e)
+	if reach, ok := pairs.Max(distance); ok {
+		return min(reach, math.MaxInt32) + 1, true
+	}
+	reach, _ := pairs.Intersect(s.likely).Max(distance)
+	return reach + 1, false
+}
+
+// A span is a counter that the loops around a nest leave free.
+type span struct {
+	name    string
+	rising  presburger.Expr
+	trip    int64
+	bounded bool // trip holds at every size
+}
+
+func (s sizes) spans(leaf *schedule.Leaf, outer int) []span {
+	var spans []span
+	alone := schedule.Nest{Leaves: []*schedule.Leaf{leaf}, Depth: outer}
+	for _, loop := range leaf.Loops {
+		if rising := schedule.Rising(loop); !alone.Fixes(schedule.Row{rising}) {
+			trip, bounded := s.trip(leaf, outer, rising)
+			spans = append(spans, span{loop.Counter, rising, trip, bounded})
+		}
+	}
+	return spans
+}
+
+// fits reports whether the span is sure to fit in a tile of the given size.
+func (s span) fits(size int64) bool { return s.bounded && s.trip <= size }
+
+// filled returns the share of blocks of the given size that the span fills.
+func (s span) filled(size int64) float64 {
+	return float64(s.trip) / float64((s.trip+size-1)/size*size)
+}
+
+func roundDown(n, multiple int64) int64 { return max(n/multiple, 1) * multiple }

@@ -1,0 +1,85 @@
+package planner
+
+import (
+	"slices"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/model"
+	"polyloop/internal/plan"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
+)
+
+// expand frees the loops from dependences that come only from reusing a temporary. It gives
+// each iteration its own copy; contract takes back what the final order does not need.
+func (p *planner) expand() {
+	for _, leaf := range slices.Clone(p.Tree.Leaves) {
+		array := leaf.Source.Write.Array
+		reused := slices.IndexFunc(leaf.Counters(), func(name string) bool { return !leaf.Write.Uses(name) })
+		if leaf.Write.Array != array || reused < 0 || accumulates(leaf) || array.Rank > 0 && !p.aloneSerialises(leaf, reused) {
+			continue
+		}
+		web := p.Analysis.WebOf(leaf.Source)
+		depth := web.Private
+		for depth > 0 && leaf.Write.Uses(leaf.Loops[depth-1].Counter) {
+			depth--
+		}
+		if !web.LiveIn && depth > 0 {
+			p.apply(plan.Expand{Array: array.Name, Loop: plan.Loops{Statement: leaf.Name, Names: []string{leaf.Loops[depth-1].Counter}}})
+		}
+	}
+}
+
+// aloneSerialises reports whether the loop at the given depth would be parallel but for
+// the array that the leaf writes, and scalars. Only then is a whole array worth copies.
+func (p *planner) aloneSerialises(leaf *schedule.Leaf, depth int) bool {
+	return all(p.within(p.Tree.Around(leaf, depth)), func(d deps.Dependence) bool {
+		return d.First.Array == leaf.Write.Array || d.First.Array.Rank == 0 || staysWithin(d, depth)
+	})
+}
+
+// staysWithin reports whether both ends of a dependence share an iteration of the loop at the given depth.
+func staysWithin(d deps.Dependence, depth int) bool {
+	return d.Pairs.Implies(presburger.EQ(d.DistanceAt(depth), presburger.Expr{}))
+}
+
+// contract confines each expanded array to the innermost loop that no value of it leaves.
+func (p *planner) contract() {
+	for _, buffer := range p.Tree.Buffers {
+		if buffer.Packed {
+			continue
+		}
+		users := schedule.Nest{Leaves: p.Tree.Users(buffer.Array)}
+		carried := filter(p.within(users), func(d deps.Dependence) bool { return d.First.Array == buffer.Array })
+		path, depth := users.Leaves[0].Path, 0
+		for depth < users.Perfect() && !path[depth].Loop.IsPoint() && all(carried, func(d deps.Dependence) bool { return staysWithin(d, depth) }) {
+			depth++
+		}
+		if depth > 0 {
+			p.apply(plan.Contract{Array: buffer.Array.Name, Loop: path[depth-1].Loop.Name})
+		}
+		if !p.isModest(buffer.Array, users.Leaves, depth) {
+			giveUp(buffer.Array.Name + " would be larger than the region's own arrays")
+		}
+	}
+}
+
+// isModest reports whether what is left of an expanded array grows only with counters that
+// all subscript one array of the user's.
+func (p *planner) isModest(array *model.Array, users []*schedule.Leaf, scope int) bool {
+	writer := users[slices.IndexFunc(users, func(leaf *schedule.Leaf) bool { return leaf.Write.Array == array })]
+	const short = 1024
+	var growing []*model.Loop
+	for _, s := range p.spans(writer, scope) {
+		if writer.Write.Uses(s.name) && !s.fits(short) {
+			growing = append(growing, writer.Loops[slices.Index(writer.Counters(), s.name)])
+		}
+	}
+	return slices.ContainsFunc(p.Tree.Region.Statements, func(s *model.Statement) bool {
+		return slices.ContainsFunc(s.Accesses(), func(a model.Access) bool {
+			return a.Array.Rank >= len(growing) && all(growing, func(loop *model.Loop) bool {
+				return slices.Contains(s.Loops, loop) && a.Uses(loop.Counter)
+			})
+		})
+	})
+}
