@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"polyloop/presburger/internal/exact"
 )
 
 // An Expr is a quasi-affine expression over named integer variables: a constant
@@ -77,21 +79,41 @@ func (e Expr) Uses(names ...string) bool {
 
 // Vars returns the sorted names of the variables that occur in e.
 func (e Expr) Vars() []string {
-	var names []string
+	names := e.appendVars(nil)
+	slices.Sort(names)
+	return names
+}
+
+// appendVars appends the names in e that are not yet among names.
+func (e Expr) appendVars(names []string) []string {
 	for _, t := range e.terms {
 		if t.Div != nil {
-			names = append(names, t.Div.Numerator.Vars()...)
-		} else {
+			names = t.Div.Numerator.appendVars(names)
+		} else if !slices.Contains(names, t.Name) {
 			names = append(names, t.Name)
 		}
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return names
+}
+
+// content returns the gcd of the coefficients, or 0 if e is constant.
+func (e Expr) content() int64 {
+	var gcd int64
+	for i := 0; i < len(e.terms) && gcd != 1; i++ {
+		gcd = GCD(e.terms[i].Coefficient, gcd)
+	}
+	return gcd
 }
 
 // Add returns e + f.
 func (e Expr) Add(f Expr) Expr {
 	a, b := e.terms, f.terms
+	switch {
+	case len(a) == 0:
+		return f.Plus(e.constant)
+	case len(b) == 0:
+		return e.Plus(f.constant)
+	}
 	sum := Expr{terms: make([]Term, 0, len(a)+len(b)), constant: checkedAdd(e.constant, f.constant)}
 	for len(a) > 0 && len(b) > 0 {
 		switch order := compareAtoms(a[0], b[0]); {
@@ -122,8 +144,11 @@ func (e Expr) Plus(c int64) Expr { return Expr{e.terms, checkedAdd(e.constant, c
 
 // Scale returns c * e.
 func (e Expr) Scale(c int64) Expr {
-	if c == 0 {
+	switch c {
+	case 0:
 		return Expr{}
+	case 1:
+		return e
 	}
 	scaled := Expr{slices.Clone(e.terms), checkedMul(e.constant, c)}
 	for i, t := range e.terms {
@@ -171,15 +196,35 @@ func (e Expr) Mod(d int64) Expr { return e.Sub(e.FloorDiv(d).Scale(d)) }
 
 // Substitute replaces variables by expressions, all at once.
 func (e Expr) Substitute(values map[string]Expr) Expr {
+	if !e.usesKey(values) {
+		return e
+	}
+	return e.mapAtoms(func(t Term) Expr {
+		if t.Div != nil {
+			return t.Div.Numerator.Substitute(values).FloorDiv(t.Div.Denominator)
+		}
+		if value, found := values[t.Name]; found {
+			return value
+		}
+		return t.Atom()
+	})
+}
+
+func (e Expr) usesKey(values map[string]Expr) bool {
+	return slices.ContainsFunc(e.terms, func(t Term) bool {
+		if t.Div != nil {
+			return t.Div.Numerator.usesKey(values)
+		}
+		_, found := values[t.Name]
+		return found
+	})
+}
+
+// mapAtoms replaces the variable or division of each term.
+func (e Expr) mapAtoms(replace func(Term) Expr) Expr {
 	result := Const(e.constant)
 	for _, t := range e.terms {
-		value, found := values[t.Name]
-		if t.Div != nil {
-			value = t.Div.Numerator.Substitute(values).FloorDiv(t.Div.Denominator)
-		} else if !found {
-			value = t.Atom()
-		}
-		result = result.Add(value.Scale(t.Coefficient))
+		result = result.Add(replace(t).Scale(t.Coefficient))
 	}
 	return result
 }
@@ -198,7 +243,20 @@ func (e Expr) Eval(point map[string]int64) int64 {
 }
 
 // Equal reports whether e and f have the same normal form.
-func (e Expr) Equal(f Expr) bool { return e.Compare(f) == 0 }
+func (e Expr) Equal(f Expr) bool { return e.constant == f.constant && e.hasTerms(1, f) }
+
+// hasTerms reports whether e and sign*f differ by a constant at most.
+func (e Expr) hasTerms(sign int64, f Expr) bool {
+	if len(e.terms) != len(f.terms) {
+		return false
+	}
+	for i, t := range e.terms {
+		if u := &f.terms[i]; t.Coefficient != sign*u.Coefficient || t.Name != u.Name || !t.Div.equal(u.Div) {
+			return false
+		}
+	}
+	return true
+}
 
 // Compare orders expressions by their normal form, for sorting.
 func (e Expr) Compare(f Expr) int {
@@ -247,7 +305,7 @@ func (e Expr) String() string {
 		if t.Div != nil {
 			write(t.Coefficient, fmt.Sprintf("floor((%v)/%d)", t.Div.Numerator, t.Div.Denominator))
 		} else {
-			write(t.Coefficient, t.Name)
+			write(t.Coefficient, spell(t.Name))
 		}
 	}
 	if e.constant != 0 || e.IsConstant() {
@@ -257,12 +315,7 @@ func (e Expr) String() string {
 }
 
 // GCD returns the non-negative greatest common divisor of a and b.
-func GCD(a, b int64) int64 {
-	for b != 0 {
-		a, b = b, a%b
-	}
-	return max(a, -a)
-}
+func GCD(a, b int64) int64 { return exact.GCD(a, b) }
 
 func checkedAdd(a, b int64) int64 {
 	sum := a + b

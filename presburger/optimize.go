@@ -1,0 +1,90 @@
+package presburger
+
+import (
+	"slices"
+
+	"polyloop/presburger/internal/exact"
+	"polyloop/presburger/internal/ilp"
+	"polyloop/presburger/internal/omega"
+)
+
+// Sample returns a point of s, with a value for each coordinate and parameter,
+// or false if s is empty.
+func (s Set) Sample() (map[string]int64, bool) { return s.LexMinPoint() }
+
+// Min returns the least value of e over all points and parameters, or false if s is
+// empty or e has no lower bound.
+func (s Set) Min(e Expr) (int64, bool) {
+	least, bounded := newSolver().minimum(s.disjuncts, e)
+	return toInt64(least), bounded
+}
+
+// Max is like [Set.Min], for the greatest value.
+func (s Set) Max(e Expr) (int64, bool) {
+	least, bounded := s.Min(e.Neg())
+	return -least, bounded
+}
+
+// LexMinPoint returns a point of s that minimises the first objective, among those
+// the second, and so on. It returns false if s is empty or there is no minimum.
+func (s Set) LexMinPoint(order ...Expr) (map[string]int64, bool) {
+	sv := newSolver()
+	var best ilp.Solution
+	var names []numbered[string]
+	for _, c := range s.disjuncts {
+		solution, found := sv.lexMinPoint(c, order)
+		if found && (best.Point == nil || compareMinima(solution.Minima, best.Minima) < 0) {
+			best, names = solution, slices.Clone(sv.names)
+		}
+		if found && len(order) == 0 {
+			break
+		}
+	}
+	if best.Point == nil || len(best.Minima) < len(order) {
+		return nil, false
+	}
+	point := make(map[string]int64)
+	for _, name := range append(s.Params(), s.tuple.dims()...) {
+		point[name] = 0
+	}
+	for _, name := range names {
+		point[name.atom] = toInt64(best.Point[1+name.variable])
+	}
+	return point, true
+}
+
+// compareMinima orders lists of minima, where one that stops short is unbounded below.
+func compareMinima(a, b exact.Vector) int { return slices.CompareFunc(a, b, exact.Int.Cmp) }
+
+func (sv *solver) lexMinPoint(c conjunction, order []Expr) (ilp.Solution, bool) {
+	sv.load(c)
+	for _, e := range order { // every variable must exist before a form is made
+		sv.push(e)
+	}
+	objectives, terms := make([]exact.Vector, len(order)), sv.stack
+	for i, e := range order {
+		objectives[i], terms = sv.system.Form(terms[:len(e.terms)]), terms[len(e.terms):]
+	}
+	return sv.solve(objectives)
+}
+
+// minimum returns the least value of e on a union, or 0 and false if there is none.
+func (sv *solver) minimum(cs []conjunction, e Expr) (exact.Int, bool) {
+	var minima exact.Vector
+	for _, c := range cs {
+		sv.reset(len(c))
+		objective := omega.Term{Variable: sv.system.NewVariable(), Coefficient: 1}
+		sv.restrict(e.Neg(), omega.Between(0, 0), objective)
+		sv.add(c)
+		sv.system.Reduce(1, &sv.work)
+		solution, found := sv.solve([]exact.Vector{sv.system.Form([]omega.Term{objective})})
+		if found && len(solution.Minima) == 0 {
+			return exact.Int{}, false
+		}
+		minima = append(minima, solution.Minima...)
+	}
+	if len(minima) == 0 {
+		return exact.Int{}, false
+	}
+	return slices.MinFunc(minima, exact.Int.Cmp), true
+}
