@@ -57,7 +57,7 @@ func (p *planner) tile(g *group, t tiling) []string {
 // thread shares the tiling's loops among threads: the leading parallel ones if there are
 // such, or else a wavefront of the first two.
 func (p *planner) thread(g *group, t tiling, names []string, ctx context) context {
-	open := g.Depth == 0 && slices.ContainsFunc(g.axes, func(a *axis) bool { return !a.bounded })
+	open := g.Depth == 0 && slices.ContainsFunc(g.axes, func(a *axis) bool { return a.isOpen() })
 	if ctx.threaded || g.work < minThreadedWork && !open {
 		return ctx
 	}

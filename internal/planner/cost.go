@@ -20,7 +20,6 @@ const (
 	vectorMoveCost = 0.8  // one that may straddle two cache lines
 	laneMoveCost   = 1.0  // gathering or scattering one lane
 	loopCost       = 0.5  // counting and branching
-	entryCost      = 12.0 // starting a loop and finishing its last partial vector
 	lineCost       = 2.0  // a cache line that the prefetcher has seen coming
 	jumpCost       = 10.0 // the first line after a jump to another row
 
@@ -90,13 +89,9 @@ const (
 	far          // to another row
 )
 
-func (p *planner) strideOf(a model.Access, counter string) stride {
+func strideOf(a model.Access, counter string) stride {
 	if !a.Uses(counter) {
 		return still
-	}
-	// An expanded array is laid out to suit the code that uses it.
-	if p.Tree.Buffer(a.Array) != nil {
-		return unit
 	}
 	last := len(a.Subscripts) - 1
 	if slices.ContainsFunc(a.Subscripts[:last], func(e presburger.Expr) bool { return e.Uses(counter) }) {
@@ -164,7 +159,7 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	var moves, lines, registers float64
 	for _, s := range m.streams {
 		cells, each := m.moves(k, s)
-		if k.driver.trip > 1 && m.strideOf(s.members[0], k.driver.name) == still {
+		if k.driver.trip > 1 && strideOf(s.members[0], k.driver.name) == still {
 			// Loaded before the driver and stored after it.
 			registers += cells
 			moves += cells * each / float64(k.driver.trip)
@@ -186,7 +181,6 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	if k.jam != nil {
 		perInstance /= k.jam.filled(k.rows)
 	}
-	perInstance += entryCost / float64(k.driver.trip) / float64(k.entryWidth())
 	// More copies must pay for their code, the more so in a statement that runs seldom.
 	penalty := 0.012
 	if len(m.group.main.Loops) < m.sizes.depth {
@@ -198,7 +192,7 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 // moves returns how many loads and stores a stream needs in one iteration, and the cost of each.
 func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 	cells, each = s.cells(k.jam.label(), k.rows), scalarMoveCost
-	switch m.strideOf(s.members[0], k.vector.label()) {
+	switch strideOf(s.members[0], k.vector.label()) {
 	case still:
 	case unit:
 		cells, each = cells*float64(k.vectors), vectorMoveCost
@@ -220,7 +214,7 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 		axis *axis
 		size int64
 	}{{k.jam, k.rows}, {k.vector, k.width()}} {
-		switch m.strideOf(access, point.axis.label()) {
+		switch strideOf(access, point.axis.label()) {
 		case unit:
 			length += float64(point.size - 1)
 		case near:
@@ -232,7 +226,7 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 	bytes := float64(access.Array.Var.Type.Size())
 	const fewRows, followedRuns = 16, 16
 	cost := runs * length * bytes / target.CacheLine * lineCost
-	switch m.strideOf(access, k.driver.name) {
+	switch strideOf(access, k.driver.name) {
 	case unit, near:
 		if k.driver != k.vector { // the run slides by one element
 			cost /= length

@@ -19,14 +19,17 @@ func (p *planner) distribute(g *group, ctx context) bool {
 	if len(components) == 1 {
 		return false
 	}
-	parts := []*group{p.part(g, components[0]...)}
-	for _, leaves := range components[1:] {
-		last, next := parts[len(parts)-1], p.part(g, leaves...)
-		if merged := p.merge(g, last, next, ctx); merged != nil {
-			parts[len(parts)-1] = merged
-		} else {
-			parts = append(parts, next)
+	var parts []*group
+	for _, leaves := range components {
+		part := p.part(g, leaves...)
+		for len(parts) > 0 {
+			merged := p.merge(g, parts[len(parts)-1], part, ctx)
+			if merged == nil {
+				break
+			}
+			parts, part = parts[:len(parts)-1], merged
 		}
+		parts = append(parts, part)
 	}
 	if len(parts) == 1 {
 		return false
@@ -92,8 +95,8 @@ func (g *group) components() [][]*schedule.Leaf {
 //
 // Statements stay in one body if they share values there and neither loses a parallel loop.
 // Outside a tile, they also stay together if one feeds the other and the larger keeps its
-// band, so that the tile is still in the cache; or if they share expanded storage and have
-// any parallel loop, so that the storage can be contracted.
+// parallel band, so that the tile is still in the cache. Sharing expanded storage, which
+// can then be contracted, is worth it for either the band or any one parallel loop.
 func (p *planner) merge(g, a, b *group, ctx context) *group {
 	leaves := slices.Concat(a.Leaves, b.Leaves)
 	links := filter(g.deps, func(d deps.Dependence) bool {
@@ -113,12 +116,13 @@ func (p *planner) merge(g, a, b *group, ctx context) *group {
 	parallel := slices.ContainsFunc(merged.axes, func(x *axis) bool { return x.trip > 1 && x.isParallel() })
 	switch {
 	case glued && sameFreedom(merged, a) && sameFreedom(merged, b):
-	case ctx.blocked || !parallel:
+		return merged
+	case ctx.blocked || len(links) == 0:
 		return nil
-	case !private && !sameFreedom(merged, larger):
-		return nil
+	case private && parallel, (private || parallel) && sameFreedom(merged, larger):
+		return merged
 	}
-	return merged
+	return nil
 }
 
 // oneBody reports whether the leaves come from the same innermost source loop.

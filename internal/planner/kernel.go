@@ -22,14 +22,6 @@ type kernel struct {
 // width returns the iterations of the vector loop in one block.
 func (k kernel) width() int64 { return k.vectors * k.lanes }
 
-// entryWidth returns how many iterations of the vector loop share one run of the driver.
-func (k kernel) entryWidth() int64 {
-	if k.driver == k.vector {
-		return 1
-	}
-	return k.width()
-}
-
 // label returns the axis's counter, or a name that nothing uses if there is no axis.
 func (a *axis) label() string {
 	if a == nil {
@@ -57,7 +49,7 @@ func (k kernel) loops(g *group) (outer, blocks, inner []*axis) {
 }
 
 // kernel turns a group whose statements share one body into its cheapest kernel.
-func (p *planner) kernel(g *group) bool {
+func (p *planner) kernel(g *group, ctx context) bool {
 	if !oneBody(g.Leaves) || len(g.axes) == 0 {
 		return false
 	}
@@ -66,6 +58,9 @@ func (p *planner) kernel(g *group) bool {
 		return false // the statements may part further in
 	}
 	outer, blocks, inner := k.loops(g)
+	if !ctx.blocked && slices.ContainsFunc(outer, func(a *axis) bool { return a.trip > 1 }) {
+		return false // once those loops are fixed, there may be more to gain
+	}
 	names := p.arrangeSourceLoops(g, slices.Concat(outer, blocks, inner))
 	if k.skew != 0 {
 		p.apply(plan.Skew{Loops: p.Name(g.main, names[k.driver], names[k.jam]), Factor: k.skew})
@@ -113,7 +108,8 @@ func (p *planner) lanes(g *group) int64 {
 func (p *planner) bestKernel(g *group) kernel {
 	model := &costModel{planner: p, group: g, ops: operationsOf(g.Leaves...), streams: streamsOf(g.Leaves)}
 	directions := p.directions(g)
-	dense := append([]*axis{nil}, filter(g.axes, func(a *axis) bool { return a.trip > 1 && g.isDense(a.name) })...)
+	dense := append(filter(g.axes, func(a *axis) bool { return a.trip > 1 && g.isDense(a.name) }), nil)
+	slices.Reverse(dense)
 	var best kernel
 	var bestCost float64
 	for _, driver := range slices.Backward(g.axes) {

@@ -81,6 +81,7 @@ type context struct {
 	threaded bool // threads are in use, or not wanted
 	blocked  bool // statements that belong together share a tile, inside which they may part
 	waved    bool // loops that carry dependences have been tiled
+	tight    bool // the tile is as small as a register tile
 }
 
 // giveUp abandons the plan.
@@ -121,7 +122,7 @@ func (p *planner) loop(nest schedule.Nest, ctx context) {
 	case !ctx.blocked && p.block(g, ctx):
 	case ambitious && p.triangle(g, ctx):
 	case ambitious && !ctx.waved && p.wave(g, ctx):
-	case p.kernel(g):
+	case p.kernel(g, ctx):
 	default:
 		p.peel(g, ctx)
 	}
@@ -186,7 +187,7 @@ func (p *planner) arrangeRows(g *group, axes []*axis, rows []schedule.Row) []str
 		step.Placements = append(step.Placements, placement)
 	}
 	p.apply(step)
-	return step.Names
+	return slices.Clone(step.Names)
 }
 
 // reorder moves some of the loops around the whole group outermost, in the given order.

@@ -90,7 +90,7 @@ func (p *planner) registerTile(g *group, k kernel) (best kernel, bestScore float
 			// A vector comes from the second cache, and costs more than a scalar from the first.
 			loads := float64(k.rows*rowOperands) + 2.5*float64(k.vectors*columnOperands)
 			score := float64(updates) / (float64(updates) + 0.5*loads) * k.jam.filled(k.rows) * k.vector.filled(k.width())
-			if p.strideOf(g.main.Write, k.vector.name) != unit {
+			if strideOf(g.main.Write, k.vector.name) != unit {
 				score /= 2
 			}
 			if score > bestScore {
@@ -129,6 +129,7 @@ func (p *planner) product(g *group, ctx context) bool {
 	switch tileable := g.hasBulk(u, pr.driver) && g.hasBulk(v, pr.driver); {
 	case !tileable && ctx.blocked:
 		return false
+	case ctx.blocked && u.fits(2*pr.height) && v.fits(2*pr.length): // tiled for another statement
 	case !tileable || u.isParallel() && v.isParallel():
 		if u.isParallel() {
 			t.add(u, pr.height)
@@ -151,7 +152,8 @@ func (p *planner) product(g *group, ctx context) bool {
 		p.productKernel(g, pr)
 		return true
 	}
-	if len(t.axes) == 0 && ctx.blocked {
+	if len(t.axes) == 0 && ctx.blocked && !ctx.tight {
+		ctx.tight = true
 		t.add(v, pr.width())
 		t.add(u, pr.rows)
 	}
@@ -201,7 +203,7 @@ func (p *planner) pack(leaf *schedule.Leaf, number int) {
 			continue
 		}
 		const reuses = 3
-		if trip, bounded := p.sizes.trip(leaf, depth, level.At); bounded && trip < reuses {
+		if p.sizes.extent(leaf, depth, level.At).fits(reuses - 1) {
 			continue
 		}
 		if !placed.Uses(schedule.Dims(depth, len(leaf.Path))...) || !p.isSettled(leaf, read, depth) || !p.staysInCache(leaf, placed, depth) {
@@ -227,8 +229,7 @@ func (p *planner) staysInCache(leaf *schedule.Leaf, placed model.Access, outer i
 	bytes := float64(leaf.LaneSize())
 	for depth := outer; depth < len(leaf.Path); depth++ {
 		if placed.Uses(schedule.Dim(depth)) {
-			trip, _ := p.sizes.trip(leaf, depth, leaf.Path[depth].At)
-			bytes *= float64(trip)
+			bytes *= float64(p.sizes.extent(leaf, depth, leaf.Path[depth].At).trip)
 		}
 	}
 	return bytes <= float64(p.Target.L2)
@@ -239,11 +240,11 @@ func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
 	last := len(filler.Path) - 1
 	inner := filler.Path[last]
 	if inner.Loop.IsPoint() || filler.LaneSize() == 0 || !inner.At.IsAffine() || len(inner.At.Terms()) != 1 ||
-		p.strideOf(filler.Reads[0], inner.At.Terms()[0].Name) != unit {
+		strideOf(filler.Reads[0], inner.At.Terms()[0].Name) != unit {
 		return
 	}
 	lanes := int64(p.Target.VectorBytes / filler.LaneSize())
-	if trip, _ := p.sizes.trip(filler, last, inner.At); trip >= lanes {
+	if p.sizes.extent(filler, last, inner.At).trip >= lanes {
 		p.apply(plan.Vectorise{Loop: p.Name(filler, inner.Loop.Name), Count: lanes})
 	}
 }

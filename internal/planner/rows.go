@@ -12,11 +12,10 @@ import (
 
 // Limits of the search for a row.
 const (
-	maxSkew      = 8
-	maxShift     = 64
-	maxRounds    = 24
-	maxUnknowns  = 120
-	witnessRange = 200
+	maxSkew     = 8
+	maxShift    = 64
+	maxRounds   = 24
+	maxUnknowns = 120
 )
 
 // A rowSearch is the affine scheduler. Like Pluto's (Bondhugula, Hartono, Ramanujam and
@@ -81,7 +80,8 @@ func (s *rowSearch) satisfies(solution map[string]int64, parallel bool) bool {
 
 // program returns the bounds on the unknowns and what to minimise: the skew of the main
 // statement, then how far the others are from the natural row, then the shifts. In the
-// natural row, the statements inside the counter's source loop follow it and the rest stand still.
+// natural row, the statements inside the counter's loop follow it and the rest stand still.
+// Where one must move, it had better match an axis of its result with one of the main result.
 func (s *rowSearch) program(counter string, skewBy []span) (bounds []presburger.Constraint, objectives []presburger.Expr, natural map[string]int64) {
 	main := s.group.main
 	followed := main.Loops[slices.Index(main.Counters(), counter)]
@@ -104,17 +104,31 @@ func (s *rowSearch) program(counter string, skewBy []span) (bounds []presburger.
 				skews = skews.Add(within(name, 0, maxSkew))
 			case leaf == main:
 				within(name, 0, 0)
-			case loop == followed:
+			case s.follows(leaf, loop, followed):
 				natural[name] = 1
 				c, missing := within(name, 0, maxSkew), within(name+"'", 0, 1)
 				bounds = append(bounds, presburger.GE(c.Add(missing), presburger.Const(1)))
-				deviations = deviations.Add(c).Add(missing.Scale(2))
+				deviations = deviations.Add(c).Add(missing.Scale(4))
+			case leaf.Write.Uses(loop.Counter) == main.Write.Uses(counter):
+				deviations = deviations.Add(within(name, 0, maxSkew).Scale(2))
 			default:
-				deviations = deviations.Add(within(name, 0, maxSkew))
+				deviations = deviations.Add(within(name, 0, maxSkew).Scale(3))
 			}
 		}
 	}
 	return bounds, []presburger.Expr{skews, deviations, shifts}, natural
+}
+
+// follows reports whether a leaf's source loop runs in step with one of the main statement's:
+// it is the same loop, or an earlier step has fused the two.
+func (s *rowSearch) follows(leaf *schedule.Leaf, loop, followed *model.Loop) bool {
+	main := s.group.main
+	for depth := s.group.Depth; depth < schedule.Shared(main, leaf); depth++ {
+		if main.Path[depth].At.Equal(schedule.Rising(followed)) {
+			return leaf.Path[depth].At.Sub(schedule.Rising(loop)).IsConstant()
+		}
+	}
+	return loop == followed
 }
 
 func (s *rowSearch) rowOf(solution map[string]int64) schedule.Row {
@@ -129,50 +143,51 @@ func (s *rowSearch) rowOf(solution map[string]int64) schedule.Row {
 	return row
 }
 
-// refute adds a witness for each dependence that the row breaks, and reports whether there was one.
+// refute adds witnesses from the dependences that the row breaks, and reports whether there were any.
 func (s *rowSearch) refute(row schedule.Row, parallel bool) bool {
 	const enough = 12
-	found := 0
+	broken := 0
 	for _, d := range s.group.deps {
 		from, to := slices.Index(s.group.Leaves, d.From), slices.Index(s.group.Leaves, d.To)
 		distance := d.Distance(row[from], row[to])
 		s.spend(1)
-		point, broken := worstPair(d.Pairs, distance)
-		if !broken && parallel {
-			point, broken = worstPair(d.Pairs, distance.Neg())
+		if parallel && d.Pairs.Implies(presburger.GE(distance, presburger.Expr{})) {
+			distance = distance.Neg()
 		}
-		if broken {
-			s.witnesses = append(s.witnesses, position(to, d.To.Statement, point, "'").Sub(position(from, d.From.Statement, point, "")))
-			if found++; found == enough {
-				break
+		if d.Pairs.Implies(presburger.GE(distance, presburger.Expr{})) {
+			continue
+		}
+		for _, g := range worstPairs(d.Pairs, distance) {
+			witness := position(to, d.To.Statement, g, deps.Primes(d.To.Statement)).Sub(position(from, d.From.Statement, g, nil))
+			if !slices.ContainsFunc(s.witnesses, witness.Equal) {
+				s.witnesses = append(s.witnesses, witness)
 			}
 		}
-	}
-	return found > 0
-}
-
-// worstPair returns a pair whose distance is negative. It prefers a very negative one,
-// which rules out at once all shifts that would only put off the failure.
-func worstPair(pairs presburger.Set, distance presburger.Expr) (map[string]int64, bool) {
-	backward := pairs.And(presburger.LT(distance, presburger.Expr{}))
-	if backward.IsEmpty() {
-		return nil, false
-	}
-	if point, ok := backward.And(presburger.GE(distance, presburger.Const(-witnessRange))).LexMinPoint(distance); ok {
-		return point, true
-	}
-	return backward.Sample()
-}
-
-// position returns where an instance runs, as a function of its statement's unknowns.
-func position(leaf int, s *model.Statement, point map[string]int64, prime string) presburger.Expr {
-	at := presburger.Var(shiftOf(leaf))
-	for depth, loop := range s.Loops {
-		rising := schedule.Rising(loop)
-		if prime != "" {
-			rising = rising.Substitute(deps.Primes(s))
+		if broken++; broken == enough {
+			break
 		}
-		at = at.Add(presburger.Var(coefficientOf(leaf, depth)).Scale(rising.Eval(point)))
+	}
+	return broken > 0
+}
+
+// worstPairs returns the pair of least distance or, if there is no least, the directions in
+// which the pairs extend without end. No shift can make up for a negative distance along one.
+func worstPairs(pairs presburger.Set, distance presburger.Expr) []presburger.Generator {
+	if point, ok := pairs.LexMinPoint(distance); ok {
+		return []presburger.Generator{{Coordinates: point, Denominator: 1}}
+	}
+	var rays []presburger.Generator
+	for _, constraints := range pairs.Disjuncts() {
+		rays = append(rays, filter(presburger.Generators(constraints), func(g presburger.Generator) bool { return g.Denominator == 0 })...)
+	}
+	return rays
+}
+
+// position returns where an instance runs, or how far a direction leads, as a function of a leaf's unknowns.
+func position(leaf int, s *model.Statement, g presburger.Generator, rename map[string]presburger.Expr) presburger.Expr {
+	at := presburger.Var(shiftOf(leaf)).Scale(g.Denominator)
+	for depth, loop := range s.Loops {
+		at = at.Add(presburger.Var(coefficientOf(leaf, depth)).Scale(schedule.Rising(loop).Substitute(rename).Eval(g.Coordinates)))
 	}
 	return at
 }

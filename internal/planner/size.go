@@ -51,24 +51,32 @@ func symbolicDepth(s *model.Statement) int {
 	return depth
 }
 
-// trip returns how many values e is likely to take in one iteration of the leaf's outer
-// loops, and whether that is also the most it can take at any size.
-func (s sizes) trip(leaf *schedule.Leaf, outer int, e presburger.Expr) (count int64, bounded bool) {
+// An extent says how many values something takes.
+type extent struct {
+	trip int64 // at the likely sizes
+	most int64 // at any size; math.MaxInt64 if there is no limit
+}
+
+// extent returns that of e in one iteration of the leaf's outer loops.
+func (s sizes) extent(leaf *schedule.Leaf, outer int, e presburger.Expr) extent {
 	self := deps.Dependence{From: leaf, To: leaf, Pairs: leaf.Domain.Intersect(leaf.Domain.Substitute(deps.Primes(leaf.Statement)))}
 	pairs, distance := self.Inside(outer), self.Distance(e, e)
-	if reach, ok := pairs.Max(distance); ok {
-		return min(reach, math.MaxInt32) + 1, true
+	likely, someLikely := pairs.Intersect(s.likely).Max(distance)
+	most, bounded := pairs.Max(distance)
+	switch {
+	case !bounded:
+		most = math.MaxInt64 - 1
+	case !someLikely:
+		likely = most
 	}
-	reach, _ := pairs.Intersect(s.likely).Max(distance)
-	return reach + 1, false
+	return extent{min(likely, math.MaxInt32) + 1, most + 1}
 }
 
 // A span is a counter that the loops around a nest leave free.
 type span struct {
-	name    string
-	rising  presburger.Expr
-	trip    int64
-	bounded bool // trip holds at every size
+	name   string
+	rising presburger.Expr
+	extent
 }
 
 func (s sizes) spans(leaf *schedule.Leaf, outer int) []span {
@@ -76,19 +84,28 @@ func (s sizes) spans(leaf *schedule.Leaf, outer int) []span {
 	alone := schedule.Nest{Leaves: []*schedule.Leaf{leaf}, Depth: outer}
 	for _, loop := range leaf.Loops {
 		if rising := schedule.Rising(loop); !alone.Fixes(schedule.Row{rising}) {
-			trip, bounded := s.trip(leaf, outer, rising)
-			spans = append(spans, span{loop.Counter, rising, trip, bounded})
+			spans = append(spans, span{loop.Counter, rising, s.extent(leaf, outer, rising)})
 		}
 	}
 	return spans
 }
 
-// fits reports whether the span is sure to fit in a tile of the given size.
-func (s span) fits(size int64) bool { return s.bounded && s.trip <= size }
+// fits reports whether the extent is sure to fit in a tile of the given size.
+func (x extent) fits(size int64) bool { return x.most <= size }
 
-// filled returns the share of blocks of the given size that the span fills.
-func (s span) filled(size int64) float64 {
-	return float64(s.trip) / float64((s.trip+size-1)/size*size)
+func (x extent) isOpen() bool { return x.most == math.MaxInt64 }
+
+// filled returns the share of blocks of the given size that the extent fills. If its length
+// is only a guess, the last block is taken to be half empty.
+func (x extent) filled(size int64) float64 {
+	share := 1.0
+	if !x.isOpen() {
+		share = float64(x.most) / float64((x.most+size-1)/size*size)
+	}
+	if x.trip < x.most {
+		share *= float64(x.trip) / (float64(x.trip) + float64(size-1)/2)
+	}
+	return share
 }
 
 func roundDown(n, multiple int64) int64 { return max(n/multiple, 1) * multiple }

@@ -22,10 +22,14 @@ func (p *planner) tileAndSplit(g *group, t tiling, ctx context) {
 		if !accumulates(leaf) || sum < 0 || len(leaf.Loops) < len(g.main.Loops) {
 			continue
 		}
+		bulk := presburger.Where()
 		for j, a := range t.axes {
-			if bulk, ok := bulkOf(leaf, a.row()[i], leaf.Loops[sum].Counter, t.sizes[j]); ok && !a.isParallel() {
-				p.split(leaf, bulk)
+			if outside, ok := bulkOf(leaf, a.row()[i], leaf.Loops[sum].Counter, t.sizes[j]); ok && !a.isParallel() {
+				bulk = bulk.And(outside)
 			}
+		}
+		for _, outside := range bulk.Gist(leaf.Domain).Hull() {
+			p.split(leaf, outside)
 		}
 	}
 	ctx = p.thread(g, t, names, ctx)
@@ -78,7 +82,7 @@ func (p *planner) triangle(g *group, ctx context) bool {
 	if g.accumulatesAlong(result) {
 		result, sum = sum, result
 	}
-	if !g.accumulatesAlong(sum) || g.accumulatesAlong(result) || result.isParallel() || !g.hasBulk(result, sum) {
+	if !g.accumulatesAlong(sum) || g.accumulatesAlong(result) || result.isParallel() || !sum.inBand() || !g.hasBulk(result, sum) {
 		return false
 	}
 	var t tiling
