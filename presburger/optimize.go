@@ -1,6 +1,7 @@
 package presburger
 
 import (
+	"math"
 	"slices"
 
 	"polyloop/presburger/internal/exact"
@@ -56,7 +57,25 @@ func (s Set) LexMinPoint(order ...Expr) (map[string]int64, bool) {
 // compareMinima orders lists of minima, where one that stops short is unbounded below.
 func compareMinima(a, b exact.Vector) int { return slices.CompareFunc(a, b, exact.Int.Cmp) }
 
+// lexMinPoint returns an optimum, and one of moderate size if the first it finds is huge.
 func (sv *solver) lexMinPoint(c conjunction, order []Expr) (ilp.Solution, bool) {
+	best, found := sv.anyLexMinPoint(c, order)
+	for _, radius := range []int64{1 << 30, math.MaxInt64} {
+		if !slices.ContainsFunc(best.Point, func(x exact.Int) bool { return x.Abs().Cmp(exact.New(radius)) > 0 }) {
+			break
+		}
+		boxed := c
+		for _, name := range c.vars() {
+			boxed = boxed.and(GE(Var(name), Const(-radius)), LE(Var(name), Const(radius)))
+		}
+		if smaller, found := sv.anyLexMinPoint(boxed, order); found && compareMinima(smaller.Minima, best.Minima) == 0 && len(best.Minima) == len(order) {
+			return smaller, true
+		}
+	}
+	return best, found
+}
+
+func (sv *solver) anyLexMinPoint(c conjunction, order []Expr) (ilp.Solution, bool) {
 	sv.load(c)
 	for _, e := range order { // every variable must exist before a form is made
 		sv.push(e)

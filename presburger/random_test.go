@@ -28,8 +28,9 @@ func forSeeds(t *testing.T, count int, property func(*testing.T, generator)) {
 			return nil
 		})
 		if err != nil {
-			t.Errorf("seed %d: %v", seed, err)
-		} else if t.Failed() {
+			t.Error(err)
+		}
+		if t.Failed() {
 			t.Fatalf("seed %d", seed)
 		}
 	}
@@ -133,3 +134,12 @@ func checkPoints(t *testing.T, what string, got Set, names []string, want func(p
 		}
 	}
 }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func where(condition string) Set { return must(ParseCondition(condition)) }

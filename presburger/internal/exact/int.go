@@ -137,6 +137,15 @@ func GCD(a, b int64) int64 {
 	return max(a, -a)
 }
 
+// Cost estimates the budget steps needed to compute x and later to divide it by a gcd.
+func (x Int) Cost() int {
+	if x.large == nil {
+		return 10
+	}
+	words := x.large.BitLen()/64 + 1
+	return words * (80 + words)
+}
+
 func magnitude(x int64) uint64 { return uint64(max(x, -x)) }
 
 // A Fraction is Num / Den with Den > 0, not necessarily in lowest terms.

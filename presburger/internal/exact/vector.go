@@ -68,26 +68,17 @@ func (v Vector) Combine(a, b Int, w Vector) (steps int) {
 		} else if x != 0 || y != 0 {
 			p, q := a.Mul(v[i]), b.Mul(w[i])
 			v[i] = p.Add(q)
-			steps += p.cost() + q.cost()
+			steps += p.Cost() + q.Cost()
 		}
 	}
 	return steps + len(v)
-}
-
-// cost estimates the steps needed to compute x and later to divide it by a gcd.
-func (x Int) cost() int {
-	if x.large == nil {
-		return 10
-	}
-	words := x.large.BitLen()/64 + 1
-	return words * (80 + words)
 }
 
 // GCD returns the greatest common divisor of the entries, or 0 if all are 0.
 func (v Vector) GCD() Int {
 	var gcd Int
 	for _, x := range v {
-		if x.IsZero() {
+		if x.IsZero() || x == gcd {
 			continue
 		}
 		if gcd = x.GCD(gcd); gcd.IsOne() {

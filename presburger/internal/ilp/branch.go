@@ -20,7 +20,11 @@ func (b *branching) run() exact.Vector {
 		return roundUp(t)
 	}
 	value, variable := t.Coordinate(v), exact.Unit(1+t.Dim(), 1+v)
-	sides := [2]exact.Vector{atLeast(variable, value.Ceil()), atMost(variable, value.Floor())}
+	// The side towards zero comes first, as the other may lead outwards for ever.
+	sides := [2]exact.Vector{atMost(variable, value.Floor()), atLeast(variable, value.Ceil())}
+	if value.Num.Sign() < 0 {
+		sides[0], sides[1] = sides[1], sides[0]
+	}
 	for _, side := range sides {
 		if b.nodes--; b.nodes < 0 {
 			break

@@ -2,7 +2,7 @@
 //
 // Equalities are removed by a change of variables (lattice.go). A short run of branch
 // and bound then settles most problems (branch.go). The rest are reduced to a
-// polytope (unbounded.go), which is scanned along its thin directions (basis.go).
+// polytope (unbounded.go), which is sliced along its thin directions (polytope.go).
 package ilp
 
 import (
@@ -35,10 +35,7 @@ func LexMin(p Problem, objectives []exact.Vector, work *budget.Budget) (Solution
 	if !solvable {
 		return Solution{}, false
 	}
-	for _, form := range p.Inequalities {
-		form.Tighten()
-	}
-	t := simplex.New(dim, p.Inequalities, work)
+	t := relax(dim, p.Inequalities, work)
 	if t == nil {
 		return Solution{}, false
 	}
@@ -57,6 +54,16 @@ func LexMin(p Problem, objectives []exact.Vector, work *budget.Budget) (Solution
 		t.Push(atMost(objective, objective.Dot(point)))
 	}
 	return Solution{Point: apply(origin, point), Minima: minima}, true
+}
+
+// relax tightens and reorders the inequalities, and returns their tableau or nil.
+func relax(dim int, inequalities []exact.Vector, work *budget.Budget) *simplex.Tableau {
+	for _, form := range inequalities {
+		form.Tighten()
+	}
+	// Bounds on single variables make cheap pivots, and a good start for the others.
+	slices.SortStableFunc(inequalities, func(a, b exact.Vector) int { return variablesIn(a) - variablesIn(b) })
+	return simplex.New(dim, inequalities, work)
 }
 
 // minimize bisects between a lower bound on the objective and its value at the best
@@ -99,3 +106,14 @@ func atLeast(form exact.Vector, bound exact.Int) exact.Vector {
 
 // atMost returns the inequality form <= bound.
 func atMost(form exact.Vector, bound exact.Int) exact.Vector { return atLeast(form.Neg(), bound.Neg()) }
+
+// variablesIn counts the variables of a form, up to 2.
+func variablesIn(form exact.Vector) int {
+	count := 0
+	for i := 1; i < len(form) && count < 2; i++ {
+		if !form[i].IsZero() {
+			count++
+		}
+	}
+	return count
+}

@@ -37,7 +37,7 @@ func pointOfPolyhedron(t *simplex.Tableau, work *budget.Budget) exact.Vector {
 	for i, form := range bounded {
 		bounded[i] = form[:1+rank]
 	}
-	leading := pointOfPolytope(simplex.New(rank, bounded, work), work)
+	leading := pointOfPolytope(rank, bounded, work)
 	if leading == nil {
 		return nil
 	}

@@ -77,8 +77,8 @@ func (t *Tableau) Coordinate(v int) exact.Fraction {
 // and returns false.
 func (t *Tableau) Push(form exact.Vector) bool {
 	r := t.addRow(form)
-	for t.rows[r][constant].Sign() < 0 {
-		c, direction := t.enteringColumn(r)
+	for pivots := 0; t.rows[r][constant].Sign() < 0; pivots++ {
+		c, direction := t.enteringColumn(r, pivots)
 		if direction == 0 {
 			t.dropRow(r)
 			return false
@@ -116,8 +116,8 @@ func (t *Tableau) Pop() {
 func (t *Tableau) Max(form exact.Vector) (exact.Fraction, bool) {
 	r := t.addRow(form)
 	defer t.dropRow(r)
-	for {
-		c, direction := t.enteringColumn(r)
+	for pivots := 0; ; pivots++ {
+		c, direction := t.enteringColumn(r, pivots)
 		if direction == 0 {
 			return t.value(r), true
 		}
@@ -148,12 +148,17 @@ func (t *Tableau) distance(r, c int) exact.Fraction {
 }
 
 // enteringColumn returns a column that can move, up (1) or down (-1), to raise
-// row r. The direction is 0 if there is none. Here and in blockingRow the earliest
-// unknown wins, which is Bland's rule against cycling.
-func (t *Tableau) enteringColumn(r int) (column, direction int) {
-	for c := firstColumn; c < len(t.columnOwner); c++ {
-		sign, owner := t.rows[r][c].Sign(), t.columnOwner[c]
-		if (sign > 0 || sign < 0 && t.isFree(owner)) && (direction == 0 || owner < t.columnOwner[column]) {
+// row r. The direction is 0 if there is none. It takes the steepest column, which is
+// fast but may cycle, so after many pivots for one row it takes the earliest unknown.
+// With the same tie-break in blockingRow that is Bland's rule, which ends.
+func (t *Tableau) enteringColumn(r, pivots int) (column, direction int) {
+	row, greedy := t.rows[r], pivots < len(t.rows)
+	for c := firstColumn; c < len(row); c++ {
+		sign, owner := row[c].Sign(), t.columnOwner[c]
+		if sign == 0 || sign < 0 && !t.isFree(owner) {
+			continue
+		}
+		if direction == 0 || greedy && row[c].Abs().Cmp(row[column].Abs()) > 0 || !greedy && owner < t.columnOwner[column] {
 			column, direction = c, sign
 		}
 	}
