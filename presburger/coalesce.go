@@ -97,8 +97,10 @@ type classification struct {
 }
 
 // classify returns false if a constraint of c shows a gap between it and other.
+// Where there is an equality, such as a stride, a gap may hold no point and shows nothing.
 func (sv *solver) classify(c, other conjunction) (classification, bool) {
 	var result classification
+	dense := !c.hasEquality() && !other.hasEquality()
 	for _, k := range c.inequalities() {
 		if sv.implies(other, k) {
 			result.valid = append(result.valid, k)
@@ -110,7 +112,7 @@ func (sv *solver) classify(c, other conjunction) (classification, bool) {
 		}
 		if !sv.reaches(other, k.Expr, omega.AtMost(-2)) {
 			result.adjacent = append(result.adjacent, k.Expr)
-		} else if !sv.reaches(other, k.Expr, omega.AtLeast(-1)) {
+		} else if dense && !sv.reaches(other, k.Expr, omega.AtLeast(-1)) {
 			return result, false
 		}
 	}

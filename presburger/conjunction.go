@@ -16,6 +16,10 @@ func (c conjunction) substitute(values map[string]Expr) conjunction {
 	return result
 }
 
+func (c conjunction) hasEquality() bool {
+	return slices.ContainsFunc(c, func(k Constraint) bool { return k.Equality })
+}
+
 // vars returns the sorted names that occur in c.
 func (c conjunction) vars() []string {
 	var names []string

@@ -98,3 +98,18 @@ func (e Expr) magnitude() int64 {
 	}
 	return largest
 }
+
+// maxExprSize bounds the size of the expressions that the parser and cuts make. Each
+// remainder taken can double it, and so the time of every walk over the expression.
+const maxExprSize = 4096
+
+// size counts the terms of e at every depth.
+func (e Expr) size() int {
+	size := len(e.terms)
+	for _, t := range e.terms {
+		if t.Div != nil {
+			size += t.Div.Numerator.size()
+		}
+	}
+	return size
+}

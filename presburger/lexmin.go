@@ -10,8 +10,8 @@ func (s Set) LexMin() Set { return s.LexMinOver(s.tuple.dims()...) }
 func (s Set) LexMax() Set { return s.LexMaxOver(s.tuple.dims()...) }
 
 // LexMinOver returns the points of s whose values of the names are lexicographically
-// least for their values of all other names. The disjuncts of the result are disjoint.
-// Each has one equality name = expression for each of the names, which occur nowhere else.
+// least for their values of all other names. The names must differ. Each disjunct of
+// the result has one equality name = expression for each of them, and uses them nowhere else.
 func (s Set) LexMinOver(names ...string) Set {
 	return s.with(newSolver().lexOptimum(s.disjuncts, names, 1))
 }

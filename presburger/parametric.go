@@ -235,6 +235,9 @@ func (p *program) isFractional(row exact.Vector) bool {
 func (p *program) cut(r int) bool {
 	d := p.rows[r][rowDenominator]
 	e, divisor := p.constant(p.rows[r]), toInt64(d)
+	if e.size() > maxExprSize {
+		panic(&LimitError{"the divisions of a result are nested too deeply"})
+	}
 	roundedUp := reducedFloor(e.Neg(), divisor).Scale(-divisor)
 	isWhole := EQ(e, roundedUp)
 	residues := make(exact.Vector, p.unknowns)

@@ -6,10 +6,6 @@ import (
 	"strconv"
 )
 
-// maxExprSize bounds the terms of a parsed expression, those inside divisions included.
-// Each mod doubles them.
-const maxExprSize = 4096
-
 // A value is an expression as the text may have it: a fraction, such as the argument
 // of floor, and piecewise, because of min and max.
 type value struct {
@@ -48,17 +44,6 @@ func (v value) ceil() value {
 func (v value) constant() (int64, bool) {
 	e := v.cases[0].numerator
 	return e.constant, len(v.cases) == 1 && e.IsConstant()
-}
-
-// size counts the terms of e at every depth.
-func (e Expr) size() int {
-	size := len(e.terms)
-	for _, t := range e.terms {
-		if t.Div != nil {
-			size += t.Div.Numerator.size()
-		}
-	}
-	return size
 }
 
 // combine brings a and b to one denominator and applies f to each pair of their cases.

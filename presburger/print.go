@@ -156,7 +156,8 @@ func formatConjunction(c conjunction, dims []string) string {
 func newComparison(k Constraint, c conjunction, dims []string) comparison {
 	subject := chooseSubject(k.Expr, c, dims)
 	result := comparison{subject, ">=", subject.Sub(k.Expr)}
-	if _, _, isRemainder := asRemainder(subject.Neg()); isRemainder || !subject.IsConstant() && subject.terms[0].Coefficient < 0 && len(subject.terms) == 1 {
+	_, _, isNegatedRemainder := asRemainder(subject.Neg())
+	if isNegatedRemainder || len(subject.terms) == 1 && subject.terms[0].Coefficient < 0 {
 		result = comparison{subject.Neg(), "<=", result.limit.Neg()}
 	}
 	if k.Equality {

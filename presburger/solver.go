@@ -97,7 +97,7 @@ func (sv *solver) push(e Expr) {
 
 func (sv *solver) nameVariable(name string) int {
 	for _, known := range sv.names {
-		if known.atom[0] == name[0] && known.atom == name {
+		if known.atom == name {
 			return known.variable
 		}
 	}
