@@ -20,9 +20,13 @@ type Region struct {
 	Start, End int // the byte offsets in File.Text of the statements that a kernel stands in for
 	FuncStart  int // an offset at file scope, before the enclosing function, where a kernel may stand
 
-	// Pins are conditions, in the source language and constant at compile time, that hold
-	// where the region stands if it still means what Body says: its types and macros are unchanged.
+	// Pins are conditions, in the source language, that hold where the region stands if it
+	// still means what Body says: its types and macros are unchanged. They are tested in order,
+	// before any Source. All are constant at compile time, but for tests that a pointer is not null.
 	Pins []string
+	// Anchors are Shared scalars that stand for pointers which the Sources go through and which
+	// a store of the region could change. Only their addresses matter.
+	Anchors []*Var
 
 	Body    []Stmt
 	Refusal *diag.Diagnostic // why the front end could not read the region; then Body is nil

@@ -11,7 +11,7 @@ type Var struct {
 	Pos   diag.Pos
 
 	// Source is the text that denotes the variable where the region stands, such as
-	// "n", "g->size" or "N". It is empty if the variable is declared inside the region.
+	// "n", "g->size" or "N". It is empty for a scalar that is declared inside the region.
 	Source string
 
 	// Rank is the number of subscripts in the source: 0 for a scalar, 1 for a pointer.

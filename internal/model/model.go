@@ -19,8 +19,8 @@ type Region struct {
 	Arrays     []*Array
 	Statements []*Statement // in textual order
 
-	// Assumed is the condition on the parameters under which no index computation
-	// wraps and every inner subscript stays within its extent. In a flat array with a
+	// Assumed is the condition on the parameters under which no index computation wraps and
+	// every inner subscript of a written array stays within its extent. In a flat array with a
 	// fixed offset, as in a[off + i*n + j], that range starts at the offset.
 	Assumed presburger.Set
 	Narrow  []NarrowIndex
@@ -49,6 +49,7 @@ type NarrowIndex struct {
 
 // An Array is storage that statements access. A scalar that the region assigns is an
 // array of rank 0; one that it only reads stays a loops.Load in the statement's value.
+// A variable that is only read is one Array for each shape that it is read in.
 type Array struct {
 	Name    string // unique in the region
 	Var     *loops.Var
