@@ -11,10 +11,8 @@ import (
 	"github.com/google/renameio/v2/maybe"
 
 	"polyloop/internal/diag"
+	frontend "polyloop/internal/frontend/c"
 )
-
-// maxInputBytes is the size of the largest file that a front end accepts.
-const maxInputBytes = 4 << 20
 
 // readInput reads a file, but gives up on a huge or endless one.
 func readInput(name string) ([]byte, error) {
@@ -22,12 +20,12 @@ func readInput(name string) ([]byte, error) {
 	if err != nil {
 		return nil, fileError("read", name, err)
 	}
-	text, err := io.ReadAll(io.LimitReader(file, maxInputBytes+1))
+	text, err := io.ReadAll(io.LimitReader(file, frontend.MaxFileBytes+1))
 	if err = errors.Join(err, file.Close()); err != nil {
 		return nil, fileError("read", name, err)
 	}
-	if len(text) > maxInputBytes {
-		return nil, diag.At(diag.Pos{File: name}, "the file is larger than %d MiB", maxInputBytes>>20).
+	if len(text) > frontend.MaxFileBytes {
+		return nil, diag.At(diag.Pos{File: name}, "the file is larger than %d MiB", frontend.MaxFileBytes>>20).
 			WithHint("move the loops to a smaller file")
 	}
 	return text, nil

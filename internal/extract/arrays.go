@@ -33,32 +33,57 @@ func (x *extractor) shapeArrays() error {
 			add(use{r, s.scope, &s.Reads[i]})
 		}
 	}
-	taken := nameSet{}
+	var arrays []*model.Array
 	for _, v := range order {
-		name := uniqueName(v.Name, func(name string) bool { return taken[name] || x.reserved[name] })
-		taken[name] = true
-		array := &model.Array{Name: name, Var: v, LiveOut: v.Rank > 0 || outlives(v)}
-		for _, u := range uses[v] {
-			*u.access = model.Access{Array: array, Conditional: u.conditional, Pos: u.pos}
-		}
-		if v.Rank > 0 {
-			if err := x.shape(array, uses[v]); err != nil {
+		for _, group := range x.shapedTogether(uses[v]) {
+			array := &model.Array{Var: v, LiveOut: outlives(v)}
+			if err := x.shape(array, group); err != nil {
 				return err
+			}
+			arrays, array = x.share(arrays, array)
+			for _, u := range group {
+				u.access.Array, u.access.Conditional, u.access.Pos = array, u.conditional, u.pos
 			}
 		}
 	}
 	return nil
 }
 
+// shapedTogether groups the uses of one variable. Dependences need each written cell to have
+// one name. An array that is only read may be seen in a different shape at each use.
+func (x *extractor) shapedTogether(uses []use) [][]use {
+	if x.usage.written[uses[0].array] {
+		return [][]use{uses}
+	}
+	return slices.Collect(slices.Chunk(uses, 1))
+}
+
+// share returns the one of arrays that has the variable and shape of array, which it adds if need be.
+func (x *extractor) share(arrays []*model.Array, array *model.Array) ([]*model.Array, *model.Array) {
+	for _, other := range arrays {
+		if other.Var == array.Var && slices.EqualFunc(other.Extents, array.Extents, presburger.Expr.Equal) {
+			return arrays, other
+		}
+	}
+	array.Name = uniqueName(array.Var.Name, func(name string) bool {
+		return x.reserved[name] || slices.ContainsFunc(arrays, func(other *model.Array) bool { return other.Name == name })
+	})
+	return append(arrays, array), array
+}
+
 // shape finds the dimensions of an array: those that hide in its first subscript, and
 // then those that it was declared with.
 func (x *extractor) shape(array *model.Array, uses []use) error {
+	if array.Var.Rank == 0 {
+		return nil
+	}
 	x.pos = uses[0].pos
 	firsts := make([]flatIndex, len(uses))
 	for i, u := range uses {
-		firsts[i] = flatIndex{u.subscripts[0], u.scope, u.pos}
+		firsts[i] = flatIndex{u.subscripts[0], u.spellings[0], u.scope, u.pos}
 	}
-	dimensions, err := x.delinearise(firsts, "the subscripts of "+array.Var.Name)
+	written := x.usage.written[array.Var]
+	dimensions, err := x.delinearise(firsts, written, "the subscripts of "+array.Var.Name)
 	if err != nil {
 		return err
 	}
@@ -79,6 +104,9 @@ func (x *extractor) shape(array *model.Array, uses []use) error {
 	for i, u := range uses {
 		if u.access.Subscripts, err = x.subscriptsOf(dimensions, i, firsts[i]); err != nil {
 			return err
+		}
+		if !written {
+			continue
 		}
 		for _, d := range dimensions[1:] {
 			x.forbid(d.overflows(d.subscripts[i]), u.scope, diag.At(u.pos, "a subscript of %s runs out of its row", array.Var.Name).
@@ -135,7 +163,7 @@ func (x *extractor) shapeNarrowIndices() error {
 		}) {
 			continue
 		}
-		dimensions, err := x.delinearise([]flatIndex{n.flatIndex}, "the terms of this "+n.in.String()+" index")
+		dimensions, err := x.delinearise([]flatIndex{n.flatIndex}, false, "the terms of this "+n.in.String()+" index")
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package extract
 import (
 	"slices"
 
-	"polyloop/internal/diag"
 	"polyloop/internal/loops"
 )
 
@@ -40,9 +39,6 @@ func (x *extractor) step(s loops.Stmt, sc scope) (scope, error) {
 	case *loops.Declare:
 		if s.Var == nil {
 			return after.touching(s.Value), nil
-		}
-		if s.Var.Rank > 0 {
-			return after, diag.At(s.Pos, "the array %s is declared inside the region", s.Var.Name).WithHint("declare it before the region")
 		}
 	}
 	return after, nil

@@ -1,9 +1,11 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/loops"
 	"polyloop/presburger"
 )
 
@@ -12,9 +14,10 @@ const ordinarySize = 16
 
 // A flatIndex is a polynomial in its scope.
 type flatIndex struct {
-	value polynomial
-	scope scope
-	pos   diag.Pos
+	value    polynomial
+	spelling *loops.Expr
+	scope    scope
+	pos      diag.Pos
 }
 
 // delinearise finds dimensions, outermost first, in which all indices have affine subscripts.
@@ -24,27 +27,35 @@ type flatIndex struct {
 // stride w + 8, which leaves the subscript x and the quotient y + k. Any guess that leaves
 // affine remainders gives the right offsets, and a right model if the remainders stay in
 // their rows. That is assumed, and tested at run time; here it only ranks the guesses.
+// Unless the indices are those of a written array, only the offsets matter.
 //
 // After Grosser, Ramanujam, Pouchet, Sadayappan and Pop, "Optimistic Delinearization of
 // Parametrically Sized Arrays", ICS 2015.
-func (x *extractor) delinearise(indices []flatIndex, what string) ([]dimension, error) {
+func (x *extractor) delinearise(indices []flatIndex, written bool, what string) ([]dimension, error) {
 	for _, index := range indices {
 		if slices.ContainsFunc(index.value, func(m monomial) bool { return len(x.varying(m)) > 1 }) {
 			return nil, diag.At(index.pos, "%s multiply two loop counters", what).WithHint("use rows of one length")
 		}
 	}
 	var inner []dimension
-	for {
-		i := slices.IndexFunc(indices, func(index flatIndex) bool { return slices.ContainsFunc(index.value, x.hasVariableStride) })
+	for nestings := 0; ; {
+		i := slices.IndexFunc(indices, x.isStrided)
 		if i < 0 {
 			break
 		}
-		d, quotients := x.innermostDimension(indices)
-		if quotients == nil {
+		if written {
+			if err := x.findSweep(indices); err != nil {
+				return nil, err
+			}
+		}
+		if d, quotients := x.innermostDimension(indices, written); quotients != nil {
+			inner, indices = slices.Insert(inner, 0, d), quotients
+		} else if nested := x.nestStrides(indices); nested != nil && nestings < maxDegree {
+			indices, nestings = nested, nestings+1
+		} else {
 			return nil, diag.At(indices[i].pos, "%s do not fit rows of one length", what).
 				WithHint("write each as row*length + column, with the same length and 0 <= column < length")
 		}
-		inner, indices = slices.Insert(inner, 0, d), quotients
 	}
 	var outermost dimension
 	for _, index := range indices {
@@ -54,16 +65,24 @@ func (x *extractor) delinearise(indices []flatIndex, what string) ([]dimension, 
 	return slices.Insert(inner, 0, outermost), nil
 }
 
+func (x *extractor) isStrided(index flatIndex) bool {
+	return slices.ContainsFunc(index.value, x.hasVariableStride)
+}
+
 // A fitTest reports whether a subscript has no point in the set where it overflows its row.
 type fitTest func(overflows presburger.Set, sc scope) bool
 
 // innermostDimension returns the best dimension and what remains of the indices, or nil.
-func (x *extractor) innermostDimension(indices []flatIndex) (dimension, []flatIndex) {
+func (x *extractor) innermostDimension(indices []flatIndex, mustFit bool) (dimension, []flatIndex) {
 	spellings := [][]flatIndex{indices}
 	if collapsed := x.withStrideAsParameter(indices); collapsed != nil {
 		spellings = append(spellings, collapsed)
 	}
-	for _, tests := range [][]fitTest{{alwaysFits}, {alwaysFits, x.mayFit}} {
+	standards := [][]fitTest{{alwaysFits}, {alwaysFits, x.mayFit}}
+	if !mustFit {
+		standards[1] = []fitTest{func(presburger.Set, scope) bool { return true }}
+	}
+	for _, tests := range standards {
 		for _, spelling := range spellings {
 			for _, extent := range x.extentCandidates(spelling) {
 				if d, quotients := x.divideAll(spelling, extent, tests); quotients != nil {
@@ -90,33 +109,49 @@ func (x *extractor) strides(indices []flatIndex) []polynomial {
 	return strides
 }
 
-// extentCandidates returns the affine strides and the factors of the source, likeliest
-// first. In a[i*n + i] the stride is n + 1, but the source multiplies by n.
-func (x *extractor) extentCandidates(indices []flatIndex) []presburger.Expr {
-	var spelled, others []presburger.Expr
+// rowLengths returns the likely lengths of rows, one for each affine stride. The factors of
+// the source correct them: a[(n - i)*m] has the stride -m, and a[i*n + i] the stride n + 1.
+func (x *extractor) rowLengths(indices []flatIndex) []presburger.Expr {
+	var multiples, others []presburger.Expr
 	for _, stride := range x.strides(indices) {
 		e, ok := stride.affine()
 		if !ok {
 			continue
 		}
-		if slices.ContainsFunc(x.factors, func(factor presburger.Expr) bool { return isMultiple(e, factor) }) {
-			spelled = append(spelled, e, e.Neg())
+		if i := slices.IndexFunc(x.factors, func(factor presburger.Expr) bool { return ratio(e, factor) != 0 }); i >= 0 {
+			multiples = append(multiples, e.Scale(int64(cmp.Compare(ratio(e, x.factors[i]), 0))))
+		} else if i := slices.IndexFunc(x.factors, func(factor presburger.Expr) bool { return e.Sub(factor).IsConstant() }); i >= 0 {
+			others = append(others, x.factors[i])
 		} else {
-			others = append(others, e, e.Neg())
+			others = append(others, e)
+		}
+	}
+	return append(multiples, others...)
+}
+
+// ratio returns e/factor if that is an integer, and else 0.
+func ratio(e, factor presburger.Expr) int64 {
+	if quotient, remainder := linear(e).divide(factor); quotient.degree() == 0 && len(remainder) == 0 {
+		return quotient[0].coefficient
+	}
+	return 0
+}
+
+// extentCandidates returns the guesses at an extent, likeliest first.
+func (x *extractor) extentCandidates(indices []flatIndex) []presburger.Expr {
+	guesses := slices.Concat(x.rowLengths(indices), x.factors)
+	for _, stride := range x.strides(indices) {
+		if e, ok := stride.affine(); ok {
+			guesses = append(guesses, e, e.Neg())
 		}
 	}
 	var candidates []presburger.Expr
-	for _, e := range slices.Concat(spelled, x.factors, others) {
+	for _, e := range guesses {
 		if !slices.ContainsFunc(candidates, e.Equal) {
 			candidates = append(candidates, e)
 		}
 	}
 	return candidates
-}
-
-func isMultiple(e, factor presburger.Expr) bool {
-	quotient, remainder := linear(e).divide(factor)
-	return quotient.degree() == 0 && len(remainder) == 0
 }
 
 // withStrideAsParameter makes the shortest stride a parameter if it is a product, for
@@ -130,14 +165,7 @@ func (x *extractor) withStrideAsParameter(indices []flatIndex) []flatIndex {
 	product := linear(x.productOf(factors))
 	indices = slices.Clone(indices)
 	for i, index := range indices {
-		indices[i].value = nil
-		for _, m := range index.value {
-			term := polynomial{m}
-			if rest, ok := m.without(factors...); ok {
-				term = polynomial{rest}.mul(product)
-			}
-			indices[i].value = indices[i].value.add(term)
-		}
+		indices[i].value = index.value.replacing(product, factors...)
 	}
 	return indices
 }

@@ -50,7 +50,8 @@ type extractor struct {
 	usage  usage
 	pos    diag.Pos // of the statement in hand
 
-	spent int // of the conditionBudget
+	spent int                              // of the conditionBudget
+	rows  map[*loops.For][]presburger.Expr // the lengths that sweeps are cut into, outermost first
 
 	parameters
 	findings
@@ -69,21 +70,14 @@ type findings struct {
 
 func newExtractor(src *loops.Region) *extractor {
 	body := inlineTemporaries(src.Body)
-	x := &extractor{region: &model.Region{Source: src}, body: body, usage: survey(body), pos: src.Pos}
+	x := &extractor{region: &model.Region{Source: src}, body: body, usage: survey(body), pos: src.Pos,
+		rows: map[*loops.For][]presburger.Expr{}}
 	x.parameters = newParameters(x.usage)
 	return x
 }
 
 func (x *extractor) run() error {
-	if err := x.block(x.body, scope{domain: presburger.Where()}); err != nil {
-		return err
-	}
-	for _, step := range []func() error{
-		x.keepFinalCounters,
-		x.shapeArrays,
-		x.shapeNarrowIndices,
-		x.assume,
-	} {
+	for _, step := range []func() error{x.findAccesses, x.shapeNarrowIndices, x.assume} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -92,6 +86,26 @@ func (x *extractor) run() error {
 	x.listStatements()
 	x.guessHints()
 	return nil
+}
+
+// findAccesses finds the statements and the shapes of their arrays. It starts again whenever
+// a shape calls for a sweep to be cut into rows.
+func (x *extractor) findAccesses() error {
+	for {
+		x.findings, x.statements, x.settings = findings{}, nil, nil
+		if err := x.block(x.body, scope{domain: presburger.Where()}); err != nil {
+			return err
+		}
+		if err := x.keepFinalCounters(); err != nil {
+			return err
+		}
+		err := x.shapeArrays()
+		cut, again := errors.AsType[*sweepError](err)
+		if !again {
+			return err
+		}
+		x.rows[cut.loop] = slices.Insert(x.rows[cut.loop], 0, cut.row)
+	}
 }
 
 func (x *extractor) listStatements() {

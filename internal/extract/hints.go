@@ -3,6 +3,7 @@ package extract
 import (
 	"slices"
 
+	"polyloop/internal/model"
 	"polyloop/presburger"
 )
 
@@ -31,14 +32,8 @@ func (x *extractor) guessHints() {
 	for name, value := range x.hints() {
 		known[name] = presburger.Const(value)
 	}
-	var tooLarge []presburger.Expr // none of them is likely to be 0 or more
-	for _, c := range x.region.Assumed.Hull() {
-		tooLarge = append(tooLarge, c.Expr.Neg().Plus(-1))
-	}
-	tooLarge = append(tooLarge, x.excessRows()...)
-
 	guesses := hints{}
-	for _, e := range tooLarge {
+	for _, e := range x.excesses(x.hints()) {
 		e = e.Substitute(known)
 		if terms := e.Terms(); len(terms) == 1 && e.IsAffine() && terms[0].Coefficient > 0 {
 			name, greatest := terms[0].Name, (-e.Constant()-1)/terms[0].Coefficient
@@ -54,19 +49,14 @@ func (x *extractor) guessHints() {
 	}
 }
 
-// excessRows returns expressions that are negative while first subscripts stay within
-// the declared lengths of their arrays.
-func (x *extractor) excessRows() []presburger.Expr {
+// excesses returns expressions that are negative while subscripts stay within the likely
+// lengths of their dimensions.
+func (x *extractor) excesses(known hints) []presburger.Expr {
 	var excess []presburger.Expr
 	fitting := presburger.Where()
 	for _, s := range x.statements {
 		for _, access := range s.Accesses() {
-			v := access.Array.Var
-			if v.Rank == 0 || v.Rank != access.Array.Rank || v.Hint == 0 {
-				continue
-			}
-			beyond := presburger.Where(presburger.GE(access.Subscripts[0], presburger.Const(v.Hint)))
-			for _, e := range x.exclusions(obligation{violated: beyond, scope: s.scope}, fitting) {
+			for _, e := range x.exclusions(obligation{violated: known.beyond(access), scope: s.scope}, fitting) {
 				if len(e.constraints) == 1 && !e.constraints[0].Equality {
 					excess = append(excess, e.constraints[0].Expr)
 					fitting = fitting.And(presburger.LT(e.constraints[0].Expr, presburger.Const(0)))
@@ -75,4 +65,22 @@ func (x *extractor) excessRows() []presburger.Expr {
 		}
 	}
 	return excess
+}
+
+// beyond returns the points at which an access passes the likely end of a dimension.
+func (h hints) beyond(access model.Access) presburger.Set {
+	var points presburger.Set
+	array := access.Array
+	for d, subscript := range access.Subscripts {
+		var length int64
+		if d == 0 && array.Rank == array.Var.Rank {
+			length = array.Var.Hint
+		} else if d > 0 && h.cover(array.Extents[d-1]) {
+			length = array.Extents[d-1].Eval(h)
+		}
+		if length > 0 {
+			points = points.Union(presburger.Where(presburger.GE(subscript, presburger.Const(length))))
+		}
+	}
+	return points
 }

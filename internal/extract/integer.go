@@ -92,6 +92,9 @@ func (x *extractor) literal(e *loops.Expr, sc scope) ([]piece, error) {
 func (x *extractor) load(e *loops.Expr, sc scope) ([]piece, error) {
 	v := e.Var
 	if depth := sc.depthOf(v); depth >= 0 {
+		if position := sc.nest[depth].position; position != nil {
+			return []piece{{where: sc.domain, value: position}}, nil
+		}
 		return []piece{{sc.domain, linear(presburger.Var(sc.nest[depth].Counter)), mayWrap(v.Type)}}, nil
 	}
 	if known, ok := sc.known[v]; ok {
@@ -148,7 +151,7 @@ func (x *extractor) inRange(p piece, e *loops.Expr, sc scope) polynomial {
 	low, high := rangeOf(e.Type)
 	switch value, affine := p.value.affine(); {
 	case !affine:
-		x.narrow = append(x.narrow, narrowIndex{flatIndex{p.value, sc, x.position(e)}, e.Type})
+		x.narrow = append(x.narrow, narrowIndex{flatIndex{p.value, e, sc, x.position(e)}, e.Type})
 	case e.Type == loops.Uint64:
 		x.forbid(presburger.Where(presburger.LT(value, presburger.Const(0))), sc, x.wrapsAround(e))
 	case value.IsConstant():

@@ -39,7 +39,11 @@ func (x *extractor) loop(s *loops.For, sc, after scope) (scope, error) {
 		return after, again.inexact
 	}
 
-	if err := x.block(s.Body, inner); err != nil {
+	body, err := x.bodyScope(s, after, inner)
+	if err != nil {
+		return after, err
+	}
+	if err := x.block(s.Body, body); err != nil {
 		return after, err
 	}
 	if s.Declares || !outlives(s.Counter) && !x.usage.strays[s.Counter] {
@@ -57,15 +61,19 @@ func (x *extractor) loop(s *loops.For, sc, after scope) (scope, error) {
 func (x *extractor) enter(s *loops.For, sc scope) (scope, error) {
 	switch {
 	case len(sc.nest) == MaxDepth:
-		return sc, diag.At(s.Pos, "the loops are nested more than %d deep", MaxDepth).WithHint("mark an inner part of the nest")
+		return sc, tooDeep(s.Pos)
 	case sc.depthOf(s.Counter) >= 0:
 		return sc, counterChanged(s.Pos, s.Counter)
 	case s.Step == 0 || max(s.Step, -s.Step) > maxWeight:
 		return sc, diag.At(s.Pos, "the loop has a step of %d", s.Step).WithHint("use a step between 1 and %d", maxWeight)
 	}
-	loop := &model.Loop{Counter: x.nameCounter(s.Counter, sc), Falling: s.Step < 0, Pos: s.Pos}
+	loop := &model.Loop{Counter: x.nameCounter(s.Counter.Name, sc), Falling: s.Step < 0, Pos: s.Pos}
 	sc.nest = append(slices.Clip(sc.nest), enclosing{Loop: loop, source: s.Counter})
 	return sc, nil
+}
+
+func tooDeep(pos diag.Pos) error {
+	return diag.At(pos, "the loops are nested more than %d deep", MaxDepth).WithHint("mark an inner part of the nest")
 }
 
 func counterChanged(pos diag.Pos, counter *loops.Var) error {

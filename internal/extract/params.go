@@ -18,8 +18,9 @@ type parameters struct {
 	reserved     map[string]bool       // for parameters
 	counterNames map[string]bool
 
-	factors  []presburger.Expr // the invariants that the source multiplies by
-	switches []string          // the parameters that the source compares with no counter
+	factors   []presburger.Expr // the invariants that the source multiplies by
+	multiples []presburger.Expr // the strides that are assumed to be multiples of others
+	switches  []string          // the parameters that the source compares with no counter
 }
 
 type parameter struct {
@@ -47,8 +48,8 @@ func (ps *parameters) reserve(base string) string {
 	return name
 }
 
-func (ps *parameters) nameCounter(v *loops.Var, sc scope) string {
-	name := uniqueName(v.Name, func(name string) bool { return ps.reserved[name] || sc.depthOfName(name) >= 0 })
+func (ps *parameters) nameCounter(base string, sc scope) string {
+	name := uniqueName(base, func(name string) bool { return ps.reserved[name] || sc.depthOfName(name) >= 0 })
 	ps.counterNames[name] = true
 	return name
 }
@@ -124,6 +125,17 @@ func (ps *parameters) productOf(factors []presburger.Expr) presburger.Expr {
 	p := ps.derive(strings.Join(names, "_"), loops.Fold(loops.Mul, values...).As(loops.Index))
 	p.product, p.Var.Hint = factors, hint
 	return presburger.Var(p.Name)
+}
+
+// multipliedOut returns e with the factors of its products in place of their parameters.
+func (ps *parameters) multipliedOut(e presburger.Expr) polynomial {
+	result := linear(e)
+	for _, p := range ps.params {
+		if p.product != nil {
+			result = result.replacing(polynomial{{1, p.product}}, presburger.Var(p.Name))
+		}
+	}
+	return result
 }
 
 // withProducts returns p as an affine expression, if parameters for its products of

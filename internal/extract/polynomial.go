@@ -97,6 +97,19 @@ func (m monomial) without(atoms ...presburger.Expr) (monomial, bool) {
 	return m, true
 }
 
+// replacing returns p with value in the place of the product of the atoms.
+func (p polynomial) replacing(value polynomial, atoms ...presburger.Expr) polynomial {
+	var result polynomial
+	for _, m := range p {
+		term := polynomial{m}
+		if rest, ok := m.without(atoms...); ok {
+			term = polynomial{rest}.mul(value)
+		}
+		result = result.add(term)
+	}
+	return result
+}
+
 // divide returns a quotient and a remainder with p = quotient*divisor + remainder, where
 // no monomial of the remainder is a multiple of the divisor's first term.
 func (p polynomial) divide(divisor presburger.Expr) (quotient, remainder polynomial) {

@@ -26,6 +26,9 @@ type enclosing struct {
 	*model.Loop
 	source *loops.Var
 	weight float64
+
+	sweep    *sweep     // nil unless the loop could be cut into rows
+	position polynomial // the value of source if the loop was cut, and else nil
 }
 
 func (sc scope) within(domain presburger.Set) scope {

@@ -25,6 +25,7 @@ type statement struct {
 type reference struct {
 	array       *loops.Var
 	subscripts  []polynomial
+	spellings   []*loops.Expr // of the subscripts
 	conditional bool
 	pos         diag.Pos
 }
@@ -122,7 +123,7 @@ func (t *translator) addRead(r reference) int {
 
 func (t *translator) reference(e *loops.Expr, sc scope) (reference, error) {
 	exists := e.Var.Rank == 0 && !e.Var.Shared || slices.ContainsFunc(sc.touched, e.Same)
-	r := reference{array: e.Var, conditional: sc.speculative && !exists, pos: t.position(e)}
+	r := reference{array: e.Var, spellings: e.Args, conditional: sc.speculative && !exists, pos: t.position(e)}
 	for _, subscript := range e.Args {
 		value, err := t.polynomial(subscript, true, sc)
 		if err != nil {
@@ -194,13 +195,28 @@ func (t *translator) loadedValue(e *loops.Expr, sc scope) (*loops.Expr, error) {
 		if err != nil {
 			return nil, err
 		}
-		affine, _ := value.affine()
-		return t.indexValue(affine, sc).As(e.Type), nil
+		return t.polynomialValue(value, sc).As(e.Type), nil
 	case v.Rank > 0 || t.usage.written[v]:
 		r, err := t.reference(e, sc)
 		return &loops.Expr{Op: loops.Operand, Type: e.Type, Int: int64(t.addRead(r)), Pos: e.Pos}, err
 	}
 	return e, nil
+}
+
+// polynomialValue returns p as part of a statement's value.
+func (x *extractor) polynomialValue(p polynomial, sc scope) *loops.Expr {
+	if e, ok := p.affine(); ok {
+		return x.indexValue(e, sc)
+	}
+	var terms []*loops.Expr
+	for _, m := range p {
+		factors := []*loops.Expr{x.indexValue(m.atoms[0].Scale(m.coefficient), sc)}
+		for _, atom := range m.atoms[1:] {
+			factors = append(factors, x.indexValue(atom, sc))
+		}
+		terms = append(terms, loops.Fold(loops.Mul, factors...))
+	}
+	return loops.Fold(loops.Add, terms...)
 }
 
 // indexValue returns e as part of a statement's value.

@@ -92,7 +92,7 @@ func assignment(s loops.Stmt) *loops.Assign {
 	return nil
 }
 
-// outlives reports whether anything but the region's own statements may read the scalar v.
+// outlives reports whether anything but the region's own statements may read v.
 func outlives(v *loops.Var) bool { return v.Source != "" && (v.LiveOut || v.Shared) }
 
 func checkLimits(src *loops.Region) error {

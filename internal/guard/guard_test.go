@@ -107,6 +107,37 @@ func TestChecks(t *testing.T) {
 		parameters: "int n, int off, int *a",
 		body:       "for (int i = 1; i < n; i++) for (int j = 0; j < n; j++) a[off + i*n + j] = a[off + (i - 1)*n + j];",
 		pass:       []arguments{{"n": 4, "off": 0}, {"n": 4, "off": 1003}, {"n": 4, "off": -3}},
+	}, {
+		name:       "a sweep over whole rows",
+		parameters: "int n, int m, int *a",
+		body:       "for (int i = 0; i < n*m; i++) a[i] = i; for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) a[i*m + j] += 1;",
+		pass:       []arguments{{"n": 3, "m": 4}, {"n": -3, "m": 4}, {"n": 3, "m": 0}},
+		fail:       []arguments{{"n": -3, "m": -4}},
+	}, {
+		name:       "a sweep of a length that is passed in",
+		parameters: "int n, int m, int p, int all, int *a",
+		body: "for (int i = all - 1; i >= 0; i--) a[i] = i;" +
+			"for (int i = 0; i < n; i++) for (int j = 0; j < m; j++) for (int k = 0; k < p; k++) a[(i*m + j)*p + k] += 1;",
+		pass: []arguments{{"n": 2, "m": 3, "p": 4, "all": 24}, {"n": 2, "m": 3, "p": 4, "all": -12}},
+		fail: []arguments{{"n": 2, "m": 3, "p": 4, "all": 25}, {"n": 2, "m": 3, "p": 4, "all": 16}, {"n": 2, "m": 3, "p": 0, "all": 24}},
+	}, {
+		name:       "independent strides",
+		parameters: "int n, int s0, int s1, int *a",
+		body:       "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) for (int k = 0; k < 2; k++) a[i*s0 + j*s1 + k] += 1;",
+		pass:       []arguments{{"n": 3, "s0": 6, "s1": 2}, {"n": 3, "s0": 20, "s1": 5}},
+		fail:       []arguments{{"n": 3, "s0": 7, "s1": 2}, {"n": 3, "s0": 4, "s1": 2}, {"n": 3, "s0": 3, "s1": 1}, {"n": 3, "s0": 6, "s1": 0}},
+	}, {
+		name:       "reads may leave their rows",
+		parameters: "int n, int step, int *a, int *b",
+		body:       "for (int i = 0; i < n; i++) for (int j = 0; j < 5; j++) a[i] += b[i*step + j - 1] + b[j*n + i];",
+		pass:       []arguments{{"n": 3, "step": 2, "b": base, "a": base + 15*4}, {"n": 3, "step": 9, "b": base, "a": base - 4*4}},
+		fail:       []arguments{{"n": 3, "step": 2, "b": base, "a": base + 14*4}, {"n": 3, "step": 9, "b": base, "a": base + 21*4}, {"n": 3, "b": base, "a": base - 3*4}},
+	}, {
+		name:       "bytes that may overwrite their pointer",
+		parameters: "int n, struct grid *g",
+		body:       "for (int i = 0; i < n; i++) g->bytes[i] = 0;",
+		pass:       []arguments{{"n": 4, "g_bytes": base, "&g_bytes_pointer": base + 4}},
+		fail:       []arguments{{"n": 4, "g_bytes": base, "&g_bytes_pointer": base - 7}},
 	}}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

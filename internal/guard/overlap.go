@@ -25,7 +25,7 @@ func (g *guard) footprints() []*footprint {
 			footprints = append(footprints, g.footprintOf(array))
 		}
 	}
-	var scalars []*loops.Var
+	scalars := slices.Clone(g.region.Source.Anchors)
 	for _, p := range g.region.Params {
 		scalars = append(scalars, sharedScalars(p.Value)...)
 	}

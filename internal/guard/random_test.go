@@ -75,7 +75,8 @@ func (g generator) part(placeholder rune) func() string {
 	case 'σ': // a subscript
 		return oneOf("ι", "ι", "ι", "ι", "ι + κ", "ι - 1", "π - 1 - ι", "ι + ι", "(ι - κ)/2 + 2", "ι % 3", "ι >> 1", "abs(ι - 2)")
 	case 'α':
-		return oneOf("a[σ]", "b[σ]", "A[σ][σ]", "p[(σ)*ld + (σ)]", "p[ι*ld + ι]", "q[(ι*m + ι)*(ld + 1) + ι]", "r[m*ld + ι*ld + ι + n]")
+		return oneOf("a[σ]", "b[σ]", "A[σ][σ]", "p[(σ)*ld + (σ)]", "p[ι*ld + ι]", "q[(ι*m + ι)*(ld + 1) + ι]", "r[m*ld + ι*ld + ι + n]",
+			"w[ι*m + ι]", "w[ι]", "z[ι*ld + ι*m + ι]")
 	case 'γ':
 		return oneOf("ι < β", "ι > 0", "ι != ι", "ι % 2", "ι == κ", "α > 2", "α > α", "ι > 0 && α > 0", "α > 3 || ι < 2", "ι*ι < n")
 	case 'ν':
@@ -88,7 +89,7 @@ func (g generator) program() string {
 	types := []string{"int", "int", "int", "int", "unsigned", "size_t", "long", "short", "unsigned char"}
 	size, counter := g.pick(types...), g.pick(types...)
 	parameters := fmt.Sprintf("%[1]s n, %[1]s m, %[1]s ld, %[2]s i, %[2]s j, %[2]s k, unsigned s, unsigned t, "+
-		"unsigned *a, unsigned *b, unsigned *p, unsigned *q, unsigned *r, unsigned A[][ld]", size, counter)
+		"unsigned *a, unsigned *b, unsigned *p, unsigned *q, unsigned *r, unsigned *w, unsigned *z, unsigned A[][ld]", size, counter)
 	return function(parameters, g.loop()+g.block(), g.pick("", ", s", ", i, j, k", ", j, s, t"))
 }
 
@@ -117,7 +118,7 @@ func (g generator) block() string {
 func (g generator) loop() string {
 	counter := []string{"i", "j", "k"}[len(g.counters)]
 	header := g.fill("# = 0; # < β; #++", "# = 0; # < β; #++", "# = ι; # <= β; # += κ", "# = β; # > 0; # -= κ", "# = β; #-- > 0;",
-		"# = 0; # != π; #++", "# = ι; # + 1 < π && # < β; #++", "# = MAX(ι, 2) - 2; # < π; #++", "# = 0; # < n || # < 2; #++")
+		"# = 0; # < n*m; #++", "# = 0; # != π; #++", "# = ι; # + 1 < π && # < β; #++", "# = MAX(ι, 2) - 2; # < π; #++", "# = 0; # < n || # < 2; #++")
 	g.counters = append(slices.Clip(g.counters), counter)
 	return "for (" + strings.ReplaceAll(header, "#", counter) + ") {\n" + g.block() + "}\n"
 }

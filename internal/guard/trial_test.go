@@ -24,7 +24,7 @@ type subject struct {
 // function returns C with a region, after which the variables in live are read.
 func function(parameters, body, live string) string {
 	return fmt.Sprintf(`typedef unsigned long size_t;
-struct grid { int size; };
+struct grid { int size; char *bytes; };
 int global, size; void use(int, ...); int abs(int);
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -58,6 +58,7 @@ func newSubject(src *loops.Region) (*subject, error) {
 			}
 		}
 	}
+	add(src.Anchors...)
 	loops.WalkExprs(src.Body, func(e *loops.Expr) {
 		if e.Op == loops.Load {
 			add(e.Var)

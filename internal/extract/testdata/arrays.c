@@ -124,3 +124,53 @@ void padded_window(int n, int m, int pad, int *a, int *b) {
       }
 #pragma endscop
 }
+
+void identity(int n, int *a) {
+#pragma scop
+  for (int i = 0; i < n * n; i++)
+    a[i] = 0;
+  for (int i = 0; i < n; i++)
+    a[i * n + i] = 1;
+#pragma endscop
+}
+
+void sweep_of_pixels(int h, int w, int *a) {
+#pragma scop
+  for (int i = 0; i < h * w; i++)
+    a[3 * i + 1] = i;
+  for (int y = 0; y < h; y++)
+    for (int x = 0; x < w; x++)
+      a[(y * w + x) * 3] = 0;
+#pragma endscop
+}
+
+void first_row(int n, int m, int ld, int *a) {
+#pragma scop
+  for (int j = 0; j < m; j++)
+    a[j] = 0;
+  for (int i = 1; i < n; i++)
+    for (int j = 0; j < m; j++)
+      a[i * ld + j] = a[(i - 1) * ld + j];
+#pragma endscop
+}
+
+void views(int n, int m, int *a, int *b) {
+#pragma scop
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      if (b[i + j])
+        a[i * m + j] = b[i * m + j - 1] + b[j * n + i] + b[(i + 1) * m + j];
+#pragma endscop
+}
+
+void heads(int n, int heads, int size, int c, int *a, int *b) {
+#pragma scop
+  for (int t = 0; t < n; t++) {
+    for (int i = 0; i < c; i++)
+      a[t * c + i] = 0;
+    for (int h = 0; h < heads; h++)
+      for (int i = 0; i < size; i++)
+        a[t * c + h * size + i] += b[t * 3 * c + h * size + i + c];
+  }
+#pragma endscop
+}

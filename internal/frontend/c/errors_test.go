@@ -50,7 +50,7 @@ func TestBadFiles(t *testing.T) {
 		{strings.Repeat("#if 1\n", 1000), maxNesting + 1, "nesting"},
 		{"int a = " + strings.Repeat("!", 100_000) + "1;", 1, "longer than"},
 		{"void f(int a) {" + strings.Repeat("if (a) a++, a++; else ", 20_000) + "; }", 1, "longer than"},
-		{strings.Repeat(" ", maxFileBytes+1), 0, "larger than"},
+		{strings.Repeat(" ", MaxFileBytes+1), 0, "larger than"},
 	} {
 		name := filepath.Join(t.TempDir(), "t.c")
 		_, err := Parse(name, []byte(withPragmas(c.text)), Options{})

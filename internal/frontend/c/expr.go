@@ -17,11 +17,22 @@ func (t *translator) value(e cc.ExpressionNode) *loops.Expr {
 
 // condition translates an expression that is tested for being other than zero.
 func (t *translator) condition(e cc.ExpressionNode) *loops.Expr {
-	result := t.expression(e)
-	if result.Type == loops.Bool {
-		return result
+	return t.isNonZero(e, t.expression(e))
+}
+
+func (t *translator) isNonZero(at cc.Node, e *loops.Expr) *loops.Expr {
+	if e.Type == loops.Bool {
+		return e
 	}
-	return t.arithmetic(e, loops.NotEqual, result, loops.Int(loops.Int32, 0))
+	return t.arithmetic(at, loops.NotEqual, e, loops.Int(loops.Int32, 0))
+}
+
+// converted returns e converted as by an assignment. A _Bool is a byte that holds 0 or 1.
+func (t *translator) converted(at cc.Node, e *loops.Expr, typ cc.Type) *loops.Expr {
+	if typ.Kind() == cc.Bool {
+		e = t.isNonZero(at, e)
+	}
+	return convert(e, t.scalarType(at, typ))
 }
 
 func (t *translator) optionally(translate func(cc.ExpressionNode) *loops.Expr, e cc.ExpressionNode) *loops.Expr {
@@ -49,6 +60,9 @@ func (t *translator) operation(e cc.ExpressionNode) *loops.Expr {
 		case cc.PostfixExpressionIndex:
 			return t.element(n)
 		case cc.PostfixExpressionSelect, cc.PostfixExpressionPSelect:
+			if p, ok := t.field(n); ok {
+				return t.load(n, p)
+			}
 			return t.scalar(n)
 		case cc.PostfixExpressionCall:
 			return t.call(n)
@@ -57,7 +71,7 @@ func (t *translator) operation(e cc.ExpressionNode) *loops.Expr {
 		return t.unary(n)
 	case *cc.CastExpression:
 		t.pinSpecifiers(n.TypeName)
-		return convert(t.value(n.CastExpression), t.scalarType(n, n.TypeName.Type()))
+		return t.converted(n, t.value(n.CastExpression), n.TypeName.Type())
 	case *cc.ConditionalExpression:
 		if n.ExpressionList != nil {
 			cond := t.condition(n.LogicalOrExpression)

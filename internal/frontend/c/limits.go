@@ -8,9 +8,11 @@ import (
 	"polyloop/internal/diag"
 )
 
+// MaxFileBytes is the size of the largest file that Parse accepts.
+const MaxFileBytes = 4 << 20
+
 // The limits keep cc/v4 within a few seconds and 1 GB, and its recursion within the stack.
 const (
-	maxFileBytes    = 4 << 20
 	maxTotalBytes   = 32 << 20   // of the file and its headers
 	maxTokens       = 700_000    // as written, and again after preprocessing
 	maxNesting      = 256        // of brackets, of #if and of #include
@@ -23,6 +25,9 @@ const (
 	maxRegions      = 1000
 )
 
+// maxLocalBytes bounds an array that is declared in a region, which each run clears.
+const maxLocalBytes = 4096
+
 // surroundingPasses is about how often the function around a region is scanned, liveness aside.
 const surroundingPasses = 10
 
@@ -33,8 +38,8 @@ const (
 )
 
 func checkText(name string, text []byte) {
-	if len(text) > maxFileBytes {
-		refuse(diag.Pos{File: name}, splitHint, "the file is larger than %d MiB", maxFileBytes>>20)
+	if len(text) > MaxFileBytes {
+		refuse(diag.Pos{File: name}, splitHint, "the file is larger than %d MiB", MaxFileBytes>>20)
 	}
 	if at := bytes.IndexByte(text, 0); at >= 0 {
 		before := text[:at]

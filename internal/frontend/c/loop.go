@@ -33,7 +33,7 @@ func (t *translator) loop(n *cc.IterationStatement) []loops.Stmt {
 		return t.countdown(n, before, cond)
 	}
 	loop := &loops.For{Cond: t.condition(cond), Pos: t.pos(n)}
-	loop.Body = t.optionalBody(n.Statement)
+	loop.Body = t.loopBody(n.Statement)
 	t.takeStep(loop, step)
 	checkCounter(loop)
 	return append(takeInit(loop, before), loop)
@@ -133,7 +133,7 @@ func (t *translator) countdown(n *cc.IterationStatement, before []loops.Stmt, co
 		tested, test, limit = left, binaryOp(symbol.SrcStr()), t.value(right)
 	}
 	operand, op, prefix := increment(tested)
-	if operand == nil || op != loops.Sub || !test.IsComparison() {
+	if operand == nil || op != loops.Sub || operand.Type().Kind() == cc.Bool || !test.IsComparison() {
 		refuse(t.pos(n), loopHint, "the loop does not step a variable that its condition tests")
 	}
 	counter := t.target(operand)
@@ -150,7 +150,7 @@ func (t *translator) countdown(n *cc.IterationStatement, before []loops.Stmt, co
 		refuse(t.pos(n), "write it as for (i = n; i-- > 0;)", "this way of counting down is not supported")
 	}
 	loop := &loops.For{Counter: counter.Var, Cond: t.arithmetic(n, test, counter, limit), Step: -1,
-		Body: t.optionalBody(n.Statement), Pos: t.pos(n)}
+		Body: t.loopBody(n.Statement), Pos: t.pos(n)}
 	checkCounter(loop)
 	body := append(takeInit(loop, before), loop)
 	if unsigned && !prefix {

@@ -39,6 +39,7 @@ const pinned = `
 #define INNER(x) (x + 1)
 #define TABLE_a 1
 #define SIGN unsigned
+#define FIELDS y, x
 #else
 #define T double
 #define ROWS(a) a[4][4]
@@ -52,6 +53,7 @@ const pinned = `
 #define INNER(x) (x)
 #define TABLE_a i
 #define SIGN
+#define FIELDS x, y
 #endif
 #ifndef N
 #define N 10
@@ -67,6 +69,7 @@ typedef T real;
 enum { SIZE = COUNT };
 enum colour { RED } colour;
 T vector[4]; double ROWS(rows), flat[400], counted[COUNT]; SIGN int integer; char letter;
+struct point { float FIELDS; } points[2]; struct { T x; } cells[2][2];
 const double table[2][3][4];
 
 static void same(int n, const double v[][n][n], double x) {
@@ -83,6 +86,7 @@ static void changed(double x) {
 	«vector[0] = 1;» «x = (real)x;» «rows[0][0] = 1;» «x = LITERAL(0.1);» «i = 2 * LOOSE;» «i = WIDE;»
 	«i += VARIABLE;» «for (i = 0; i < 9; i += STEP) x++;» «i = SIZE;» «i = sizeof counted;» «i = PICK(1, 2);»
 	«i += ALIAS(i);» «i += APPLY(INNER, i);» «i += LOOKUP(a);» «integer++;»
+	«points[i - i].x = 1;» «cells[0][0].x = 1;» «{ int t[COUNT] = {0}; i = t[0]; }»
 }
 
 int main(void) {

@@ -3,6 +3,7 @@ package c
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"modernc.org/cc/v4"
 
@@ -14,7 +15,15 @@ import (
 type pointer struct {
 	array      *loops.Var
 	subscripts []*loops.Expr
+	record     cc.Type // of the elements, if they are structs
 }
+
+func startOf(array *loops.Var) pointer {
+	return pointer{array: array, subscripts: []*loops.Expr{loops.Int(loops.Int32, 0)}}
+}
+
+// firstElement returns the text of the first element of an array from outside the region.
+func firstElement(array *loops.Var) string { return array.Source + strings.Repeat("[0]", array.Rank) }
 
 func (p pointer) pointsToElement() bool { return len(p.subscripts) == p.array.Rank }
 
@@ -33,13 +42,19 @@ func (p pointer) moved(op loops.Op, offset *loops.Expr) pointer {
 // element translates a[i] or *p, of arithmetic type.
 func (t *translator) element(e cc.ExpressionNode) *loops.Expr {
 	p, _ := t.address(e)
+	return t.load(e, p)
+}
+
+// load returns the value of e, whose address is p.
+func (t *translator) load(e cc.ExpressionNode, p pointer) *loops.Expr {
 	if !p.pointsToElement() {
 		refuse(t.pos(e), "use pointers and arrays only to reach their elements", "the row %s is used as a value", excerpt(e))
 	}
+	t.scalarType(e, e.Type())
 	return loops.Ref(p.array, p.subscripts...)
 }
 
-// address returns the address of e, if e is a[i] or *p.
+// address returns the address of e, if e is a[i], *p or a field of those.
 func (t *translator) address(e cc.ExpressionNode) (pointer, bool) {
 	switch n := unparen(e).(type) {
 	case *cc.PostfixExpression:
@@ -51,7 +66,7 @@ func (t *translator) address(e cc.ExpressionNode) (pointer, bool) {
 			return t.pointer(n.CastExpression), true
 		}
 	}
-	return pointer{}, false
+	return t.field(e)
 }
 
 // sum translates the sum of a pointer and an integer, in either order, or their difference.
@@ -69,12 +84,15 @@ func (t *translator) sum(op loops.Op, base, offset cc.ExpressionNode) pointer {
 // pointer translates an expression of pointer or array type.
 func (t *translator) pointer(e cc.ExpressionNode) pointer {
 	e = unparen(e)
-	start := loops.Int(loops.Int32, 0)
 	if row, ok := t.rows[declaratorOf(e)]; ok {
 		return row
 	}
+	if p, ok := t.field(e); ok {
+		return p
+	}
 	if p, ok := t.address(e); ok && !p.pointsToElement() {
-		return pointer{p.array, append(slices.Clone(p.subscripts), start)}
+		p.subscripts = slices.Concat(p.subscripts, startOf(p.array).subscripts)
+		return p
 	}
 	switch n := e.(type) {
 	case *cc.AdditiveExpression:
@@ -86,32 +104,37 @@ func (t *translator) pointer(e cc.ExpressionNode) pointer {
 			}
 		}
 	case *cc.CastExpression:
-		t.pinSpecifiers(n.TypeName)
+		record := t.pinSpecifiers(n.TypeName)
 		if writtenQualifier(n.TypeName) != "" || typeQualifier(n.TypeName.Type(), nil) != "" {
 			refuse(t.pos(n), "work on a plain copy", "the cast makes accesses volatile or atomic, so they must keep their order")
 		}
-		return t.retyped(n, t.pointer(n.CastExpression), n.TypeName.Type())
+		return t.retyped(n, t.pointer(n.CastExpression), n.TypeName.Type(), record)
 	}
-	return pointer{t.array(e), []*loops.Expr{start}}
+	return t.array(e)
 }
 
 // retyped returns p as a pointer of type typ, which must point to the same kind of element.
-func (t *translator) retyped(at cc.Node, p pointer, typ cc.Type) pointer {
+// If that is a struct, record is its name in typ.
+func (t *translator) retyped(at cc.Node, p pointer, typ cc.Type, record string) pointer {
 	element := elementOf(typ)
-	if element == nil || basicName(element) == "" || !p.pointsToElement() || t.scalarType(at, element) != p.array.Type {
-		refuse(t.pos(at), "make such a pointer before the region", "%s does not point to single elements of %s", excerpt(at), p.array.Source)
+	switch {
+	case element != nil && p.pointsToElement() && p.record == nil && basicName(element) != "" && t.scalarType(at, element) == p.array.Type:
+	case element != nil && p.pointsToElement() && p.record != nil && element.Kind() == cc.Struct && element.Size() == p.record.Size():
+		t.pin("POLYLOOP_IS(%s, %s)", firstElement(p.array), record)
+	default:
+		refuse(t.pos(at), "make such a pointer before the region", "%s does not point to single elements of %s", excerpt(at), p.array.Name)
 	}
 	return p
 }
 
 // rowPointer translates a declaration such as float *row = a + i*n. The subscripts are kept in
 // scalars, and row[j] becomes a[row + j].
-func (t *translator) rowPointer(init *cc.InitDeclarator) []loops.Stmt {
+func (t *translator) rowPointer(init *cc.InitDeclarator, record string) []loops.Stmt {
 	d := init.Declarator
 	if init.Initializer == nil {
 		refuse(t.pos(d), "give it its only value where it is declared", "the pointer %s has no initialiser", d.Name())
 	}
-	row := t.retyped(d, t.pointer(init.Initializer.AssignmentExpression), d.Type())
+	row := t.retyped(d, t.pointer(init.Initializer.AssignmentExpression), d.Type(), record)
 	row.subscripts = slices.Clone(row.subscripts)
 	var body []loops.Stmt
 	for i, subscript := range row.subscripts {

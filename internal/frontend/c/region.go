@@ -36,7 +36,7 @@ func (u *unit) region(m marked) *loops.Region {
 		s.checkSurroundings()
 		s.skipDeclarations()
 		region.FuncStart = s.funcStart()
-		region.Body, region.Pins = translate(s)
+		translate(s, region)
 		region.Start = s.start
 		return region
 	})

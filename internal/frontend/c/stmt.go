@@ -53,6 +53,40 @@ func (t *translator) optionalBody(n *cc.Statement) []loops.Stmt {
 	return with(&t.optional, func() []loops.Stmt { return t.statement(n) })
 }
 
+// loopBody translates the body of a loop.
+func (t *translator) loopBody(n *cc.Statement) []loops.Stmt {
+	return with(&t.optional, func() []loops.Stmt { return t.iteration(statementsOf(n)) })
+}
+
+// iteration translates the statements that end an iteration. What follows
+// if (c) { ...; continue; } becomes the else of that if.
+func (t *translator) iteration(nodes []cc.Node) []loops.Stmt {
+	for i, node := range nodes {
+		n, _ := node.(*cc.Statement)
+		if n == nil || n.SelectionStatement == nil || n.SelectionStatement.Case != cc.SelectionStatementIf {
+			continue
+		}
+		then := statementsOf(n.SelectionStatement.Statement)
+		if last := len(then) - 1; last >= 0 && isContinue(then[last]) {
+			return append(t.block(nodes[:i]), &loops.If{Cond: t.condition(n.SelectionStatement.ExpressionList),
+				Then: t.iteration(then[:last]), Else: t.iteration(nodes[i+1:]), Pos: t.pos(n)})
+		}
+	}
+	return t.block(nodes)
+}
+
+func statementsOf(n *cc.Statement) []cc.Node {
+	if n.Case == cc.StatementCompound {
+		return blockItems(n.CompoundStatement)
+	}
+	return []cc.Node{n}
+}
+
+func isContinue(node cc.Node) bool {
+	n, ok := node.(*cc.Statement)
+	return ok && n.Case == cc.StatementJump && n.JumpStatement.Case == cc.JumpStatementContinue
+}
+
 func (t *translator) selection(n *cc.SelectionStatement) []loops.Stmt {
 	if n.Case == cc.SelectionStatementSwitch {
 		refuse(t.pos(n), "use if and else", "switch is not supported")
@@ -81,11 +115,12 @@ func (t *translator) effects(e cc.ExpressionNode) []loops.Stmt {
 func (t *translator) store(e cc.ExpressionNode) []loops.Stmt {
 	var before []loops.Stmt
 	var target, value *loops.Expr
-	if operand, op, _ := increment(e); operand != nil {
+	operand, op, _ := increment(e)
+	if operand != nil {
 		target = t.target(operand)
 		value = t.arithmetic(e, op, target, loops.Int(loops.Int32, 1))
 	} else if n, ok := unparen(e).(*cc.AssignmentExpression); ok {
-		target = t.target(n.UnaryExpression)
+		operand, target = n.UnaryExpression, t.target(n.UnaryExpression)
 		before, value = t.assignedValue(n.AssignmentExpression)
 		if symbol := strings.TrimSuffix(n.Token.SrcStr(), "="); symbol != "" {
 			value = t.arithmetic(n.Token, binaryOp(symbol), target, value)
@@ -93,7 +128,7 @@ func (t *translator) store(e cc.ExpressionNode) []loops.Stmt {
 	} else {
 		return nil
 	}
-	return append(before, &loops.Assign{Target: target, Value: convert(value, target.Type), Pos: t.pos(e)})
+	return append(before, &loops.Assign{Target: target, Value: t.converted(e, value, operand.Type()), Pos: t.pos(e)})
 }
 
 // increment returns the operand of ++ or --, or nil if e is neither.
@@ -134,51 +169,4 @@ func (t *translator) target(e cc.ExpressionNode) *loops.Expr {
 		refuse(t.pos(e), "assign to a variable or an array element", "%s cannot be assigned to", cc.NodeSource(e))
 	}
 	return target
-}
-
-func (t *translator) declaration(n *cc.Declaration) []loops.Stmt {
-	const hint = "declare it before #pragma scop"
-	if n.Case != cc.DeclarationDecl || n.InitDeclaratorList == nil {
-		refuse(t.pos(n), hint, "only variables with a written type can be declared in a region")
-	}
-	t.pinSpecifiers(n.DeclarationSpecifiers)
-	var body []loops.Stmt
-	for _, init := range initDeclarators(n) {
-		d := init.Declarator
-		switch {
-		case d.IsTypename() || d.Type().Kind() == cc.Function:
-			refuse(t.pos(d), hint, "%s is not a variable", d.Name())
-		case !isAutomatic(d):
-			refuse(t.pos(d), hint, "%s is static or extern but is declared in the region", d.Name())
-		case d.Type().Kind() == cc.Array:
-			refuse(t.pos(d), hint, "the array %s is declared in the region", d.Name())
-		case contains[*cc.AttributeValue](n) || init.Asm != nil:
-			refuse(t.pos(d), hint, "%s has an attribute that may change its meaning", d.Name())
-		case init.Initializer != nil && init.Initializer.Case != cc.InitializerExpr:
-			refuse(t.pos(d), "remove the braces, or "+hint, "%s has a braced initialiser", d.Name())
-		}
-		t.checkQualifiers(d, d.Name(), d)
-		if d.Type().Kind() == cc.Ptr {
-			body = append(body, t.rowPointer(init)...)
-		} else {
-			body = append(body, t.local(init)...)
-		}
-	}
-	return body
-}
-
-func (t *translator) local(init *cc.InitDeclarator) []loops.Stmt {
-	d := init.Declarator
-	v := &loops.Var{Name: asciiName(d.Name()), Type: t.scalarType(d, d.Type()), Pos: t.pos(d)}
-	t.locals[d] = v
-	declare := &loops.Declare{Var: v, Pos: v.Pos}
-	if init.Initializer == nil {
-		return []loops.Stmt{declare}
-	}
-	if t.fn.usesIn(d, t.fn.span(init.Initializer)) {
-		refuse(v.Pos, "give it a value first", "%s is used in its own initialiser", d.Name())
-	}
-	before, value := t.assignedValue(init.Initializer.AssignmentExpression)
-	declare.Value = convert(value, v.Type)
-	return append(before, declare)
 }

@@ -20,20 +20,20 @@ type translator struct {
 	inputs  map[string]*loops.Var // by Source
 	outside []outsider
 	locals  map[*cc.Declarator]*loops.Var
-	rows    map[*cc.Declarator]pointer // the pointers declared in the region
+	rows    map[*cc.Declarator]pointer // the pointers and arrays declared in the region
 
 	// byValue is set where later stages need a number rather than a constant macro's name.
 	byValue bool
 	// optional is set in code that may not run although the region does.
 	optional     bool
 	dereferences []dereference
-	// movable is a base pointer that a store through a character type could change.
-	movable string
+	movable      []outsider // the pointers that are read from memory which another pointer may reach
 	// finals are the assignments that only give a counter its value after a loop.
 	finals map[loops.Stmt]bool
 }
 
-func translate(s *site) (body []loops.Stmt, pins []string) {
+// translate sets the Body, Pins and Anchors of region.
+func translate(s *site, region *loops.Region) {
 	written := code(s.between(s.start, s.end))
 	t := &translator{
 		site:      s,
@@ -44,13 +44,14 @@ func translate(s *site) (body []loops.Stmt, pins []string) {
 		rows:      map[*cc.Declarator]pointer{},
 		finals:    map[loops.Stmt]bool{},
 	}
-	body = t.block(s.nodes)
+	body := t.block(s.nodes)
 	t.checkExpansion()
-	t.checkDereferences()
 	t.pinMacros(written)
+	t.pinDereferences()
 	t.classifyOutsiders()
-	t.checkStores(body)
-	return t.withoutDeadFinals(body), t.pins
+	t.checkRegisters(body)
+	region.Anchors = t.anchors(body)
+	region.Body, region.Pins = t.withoutDeadFinals(body), t.pins
 }
 
 func (t *translator) pos(n cc.Node) diag.Pos {

@@ -2,6 +2,7 @@ package c
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,6 +32,7 @@ struct __attribute__((packed)) tight { char c; int x; } tight;
 volatile int port; port_t ports[4]; moving_t moving; int *volatile cursor; volatile struct grid *device;
 _Atomic int atom; _Atomic(int) atom2; long double wide; _Bool truth; double _Complex z; vec lanes; __int128 huge;
 double cbrt(double x) { return x; }
+typedef struct { float mass; int id; struct { float v[3]; } at; } body; body bodies[9];
 int unknown(int);
 `
 
@@ -73,6 +75,7 @@ func TestTranslation(t *testing.T) {
 		{"x = n ? h : y;", "x = float64(n != 0 ? float32(h) : y);"},
 		{"x = i = y = 2.5, j = 1;", "y = float32(2.5); i = int32(y); x = float64(i); j = 1;"},
 		{"x = (real)n + (int8_t)u;", "x = float64(float32(n) + float32(int8(u)));"},
+		{"truth = x; truth += 2; i = (_Bool)l;", "truth = uint8(x != 0.0); truth = uint8(int32(truth) + 2 != 0); i = int32(uint8(l != 0));"},
 		{"l = c;", "l = int64(c);"},
 		{"(void)x; ; {}", ""},
 		// Constants.
@@ -103,12 +106,19 @@ func TestTranslation(t *testing.T) {
 		{"for (size_t k = s; k--;) a[k] = 0;", "for (int64 k = int64(s) - 1; k >= 0; k += -1) { a[uint64(k)] = 0.0; }"},
 		{"for (u = 5; u-- > 0;) ;", "for (int64 u = 5 - 1; u >= 0; u += -1) { }"},
 		{"for (u = 5; u-- > 0;) ; l = u;", "for (int64 u = 5 - 1; u >= 0; u += -1) { } u = 4294967295; l = int64(u);"},
+		{"for (i = 0; i < n; i++) { j++; if (h) { j--; continue; } x = 0; }",
+			"for (i = 0; i < n; i += 1) { j = j + 1; if (int32(h) != 0) { j = j - 1; } else { x = 0.0; } }"},
 		// Memory.
 		{"*a = *(a + i) + i[a] + (a + i)[u] + *(a - 1);", "a[0] = a[i] + a[i] + a[int64(i) + int64(u)] + a[0 - 1];"},
 		{"x = *(*(A + i) + j) + **A + (*A)[s];", "x = A[i][j] + A[0][0] + A[0][s];"},
 		{"(*g).data[g->size] = G.cell[i][j] + g->next->size;", "g_data[g_size] = float64(G_cell[i][j] + float32(g_next_size));"},
 		{"double *r = a + i * n; r[j] = 1;", "int64 r_at = int64(i * n); a[r_at + int64(j)] = 1.0;"},
 		{"const double *r = A[i], *q = &r[2]; x = r[j] + *q;", "int64 r_at = int64(i); int64 q_at = r_at; x = A[r_at][j] + A[q_at][2];"},
+		{"bodies[i].mass = (bodies + 2)->at.v[j];", "bodies[int64(i) * 5 + 0] = bodies[2 * 5 + 2 + int64(j)];"},
+		{"body *q = &bodies[i]; (*q).id = 1;", "int64 q_at = int64(i); bodies[q_at * 5 + 1] = 1;"},
+		{"{ int t[2][2]; t[i][j] = 1; }", "t[i][j] = 1;"},
+		{"{ float t[] = {1, y}; }", "t[0] = 1.0f; t[1] = y;"},
+		{"{ int t[3][2] = {{0}, 7}; }", "for (int64 t_at = 0; t_at < 3; t_at += 1) { for (int64 t_at = 0; t_at < 2; t_at += 1) { t[t_at][t_at] = 0; } } t[1][0] = 7;"},
 		{"{ int n = 1; i = n; } j = n;", "int32 n = 1; i = n; j = n;"},
 	}, func(region *loops.Region, body, want string) {
 		if region.Refusal != nil {
@@ -127,10 +137,12 @@ func TestRefusals(t *testing.T) {
 		{"G.moving[0] = 1;", "volatile"}, {"G.deep = 1;", "volatile"}, {"*(volatile int *)p = 1;", "volatile"},
 		{"*(port_t *)p = 1;", "volatile"}, {"{ volatile int v = 0; }", "volatile"}, {"{ port_t *v = p; }", "volatile"},
 		{"atom++;", "atomic"}, {"atom2++;", "atomic"},
-		{"wide = 1;", "long double"}, {"x = 1.0L;", "long double"}, {"truth = 1;", "_Bool"}, {"z = 1;", "not supported"},
+		{"wide = 1;", "long double"}, {"x = 1.0L;", "long double"}, {"z = 1;", "not supported"},
 		{"lanes = lanes;", "vector"}, {"lanes[0] = 1;", "not supported"}, {"huge = 1;", "not supported"},
 		{"G.bits = 1;", "bit-field"}, {"tight.x = 1;", "packed"}, {"G.either[0] = 1;", "union"},
-		{"{ static int k; k++; }", "static"}, {"{ double t[4]; t[0] = 1; }", "array t"},
+		{"{ static int k; k++; }", "static"}, {"{ double t[n]; t[0] = 1; }", "array t"},
+		{"{ double t[513]; }", "array t"}, {"{ int t[2] = {[1] = 1}; }", "initialiser"}, {`{ char t[] = "a"; }`, "initialiser"},
+		{"for (i = 0; i < n; i++) { if (i) { if (j) continue; j++; } }", "continue"},
 		{"{ int k = k; }", "own initialiser"},
 		{"a[i++] = 0;", "side effect"}, {"x = (i = 1) + 2;", "side effect"}, {"if ((i = n)) ;", "side effect"},
 		{"x = ({ 1; });", "not supported"}, {"x = (1, 2);", "not supported"}, {"i = n ?: 1;", "not supported"},
@@ -144,9 +156,10 @@ func TestRefusals(t *testing.T) {
 		{"a++;", "changes the pointer"}, {"{ double *r = a; r += 2; }", "changes the pointer"},
 		{"{ float *r = (float *)a; }", "single elements"}, {"{ double (*r)[3] = A; }", "single elements"},
 		{"{ int *r = &i; }", "address"}, {"if (a) i = 0;", "pointer a"},
-		{"rows[i][j] = 0;", "array of pointers"}, {"g[i].size = 0;", "array of structs"}, {"G = *g;", "not supported"},
-		{"for (i = 0; i < n; i++) g->data[i] = 0;", "followed only if"}, {"i = n && g->size;", "followed only if"},
-		{"g->bytes[0] = 0;", "could change the pointer"},
+		{"rows[i][j] = 0;", "array of pointers"}, {"G = *g;", "not supported"},
+		{"g[i].data[0] = 0;", "not a number"}, {"g[i].cell[0][0] = 0;", "not a number"}, {"g[i].next->size = 0;", "follows a pointer"},
+		{"bodies[i].id = bodies[i].mass;", "different types"}, {"g[i].flag = 0;", "volatile"}, {"bodies[i] = bodies[j];", "not supported"},
+		{"bodies[i].mass = ((float *)bodies)[1];", "single elements"}, {"{ struct grid *q = (struct grid *)bodies; }", "single elements"},
 		{"s = sizeof A[0];", "not a constant"}, {"i = __LINE__;", "pinned down"},
 		{"#if 1\ni = 0;\n#endif", "#if"}, {"#pragma omp barrier\ni = 0;", "#pragma omp"}, {`_Pragma("omp barrier") i = 0;`, "_Pragma"},
 	}, func(region *loops.Region, body, want string) {
@@ -155,6 +168,24 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("%s is translated to %s", body, oneLine(region.Body))
 		case !strings.Contains(refusal.Cause, want) || refusal.Pos.Line == 0 || refusal.Hint == "" || region.Body != nil:
 			t.Errorf("%s is refused with %v, want %q", body, refusal, want)
+		}
+	})
+}
+
+func TestPointersInMemory(t *testing.T) {
+	forEachRegion(t, [][2]string{
+		{"for (i = 0; i < g->size; i++) g->data[i] = 0;", ""},
+		{"for (i = 0; i < n; i++) g->next->data[i] = 0;", "g != 0, g->next != 0"},
+		{"i = g->size && g->next->size;", "g->next != 0"},
+		{"g->next->bytes[0] = 0;", "&g->next, &g->next->bytes"},
+		{"b[0] = G.data[0];", "&G.data"},
+	}, func(region *loops.Region, body, want string) {
+		got := slices.DeleteFunc(region.Pins, func(pin string) bool { return !strings.HasSuffix(pin, "!= 0") })
+		for _, anchor := range region.Anchors {
+			got = append(got, "&"+anchor.Source)
+		}
+		if region.Refusal != nil || strings.Join(got, ", ") != want {
+			t.Errorf("%s has the checks %q (%v), want %s", body, got, region.Refusal, want)
 		}
 	})
 }

@@ -42,7 +42,7 @@ func basicName(typ cc.Type) string {
 		return ""
 	}
 	return map[cc.Kind]string{
-		cc.Char: "char", cc.SChar: "signed char", cc.UChar: "unsigned char",
+		cc.Bool: "_Bool", cc.Char: "char", cc.SChar: "signed char", cc.UChar: "unsigned char",
 		cc.Short: "short", cc.UShort: "unsigned short", cc.Int: "int", cc.UInt: "unsigned",
 		cc.Long: "long", cc.ULong: "unsigned long", cc.LongLong: "long long", cc.ULongLong: "unsigned long long",
 		cc.Float: "float", cc.Double: "double",
@@ -86,25 +86,33 @@ func (t *translator) pinType(expression string, typ cc.Type) {
 	t.pin("POLYLOOP_IS(%s, %s)", expression, basicName(typ))
 }
 
-// pinSpecifiers pins the typedef names in a type that is written in the region.
-func (t *translator) pinSpecifiers(specifiers cc.Node) {
+// pinSpecifiers pins the typedef names in a type that is written in the region. If the type
+// is built on a struct, it returns the name of that, for the caller to pin.
+func (t *translator) pinSpecifiers(specifiers cc.Node) (record string) {
 	walk(specifiers, func(n cc.Node) bool {
 		specifier, ok := n.(*cc.TypeSpecifier)
 		if !ok {
 			return true
 		}
+		if s := specifier.StructOrUnionSpecifier; s != nil && s.Case == cc.StructOrUnionSpecifierTag {
+			record = s.StructOrUnion.Token.SrcStr() + " " + t.plainName(s.Token)
+			return false
+		}
 		switch specifier.Case {
 		case cc.TypeSpecifierTypeName:
-			name := t.plainName(specifier.Token)
-			typ := typedefNamed(specifier).Type()
-			t.scalarType(specifier, typ)
-			t.pinType("("+name+")0", typ)
+			if name, typ := t.plainName(specifier.Token), typedefNamed(specifier).Type(); typ.Kind() == cc.Struct {
+				record = name
+			} else {
+				t.scalarType(specifier, typ)
+				t.pinType("("+name+")0", typ)
+			}
 		case cc.TypeSpecifierStructOrUnion, cc.TypeSpecifierEnum, cc.TypeSpecifierAtomic,
 			cc.TypeSpecifierTypeofExpr, cc.TypeSpecifierTypeofType:
 			refuse(t.pos(n), "use a basic type, or a typedef of one", "the type %s is not supported in a region", excerpt(n))
 		}
 		return false
 	})
+	return record
 }
 
 func typedefNamed(specifier *cc.TypeSpecifier) *cc.Declarator {

@@ -30,7 +30,6 @@ type outsider struct {
 // A dereference is a use of -> on the pointer with the given text.
 type dereference struct {
 	pointer  string
-	pos      diag.Pos
 	optional bool
 }
 
@@ -80,7 +79,7 @@ func (t *translator) path(e cc.ExpressionNode) path {
 		case cc.PostfixExpressionSelect, cc.PostfixExpressionPSelect:
 			return t.member(n)
 		case cc.PostfixExpressionIndex:
-			refuse(t.pos(e), "keep each field in an array of its own", "%s is an element of an array of structs, which is not supported yet", excerpt(e))
+			refuse(t.pos(e), "copy the pointer to a local variable before the region", "the region follows a pointer that it reads from %s", excerpt(e))
 		}
 	case *cc.UnaryExpression:
 		if n.Case == cc.UnaryExpressionAddrof {
@@ -93,34 +92,18 @@ func (t *translator) path(e cc.ExpressionNode) path {
 
 // member returns the path s.f, p->f or (*p).f.
 func (t *translator) member(n *cc.PostfixExpression) path {
-	owner, symbol := n.PostfixExpression, n.Token.SrcStr()
-	if deref, ok := unparen(owner).(*cc.UnaryExpression); ok && deref.Case == cc.UnaryExpressionDeref && symbol == "." {
-		owner, symbol = deref.CastExpression, "->"
-	}
+	owner, indirect := ownerOf(n)
 	p := t.path(owner)
-	record := p.typ
-	if symbol == "->" {
+	record, symbol := p.typ, "."
+	if indirect {
 		t.notePointer(n, p)
-		t.dereferences = append(t.dereferences, dereference{p.text, t.pos(n), t.optional})
-		p.indirect, record = true, elementOf(p.typ)
+		if p.typ.Kind() == cc.Ptr {
+			t.dereferences = append(t.dereferences, dereference{p.text, t.optional})
+		}
+		p.indirect, record, symbol = true, elementOf(p.typ), "->"
 	}
 	p.text += symbol + t.plainName(n.Token2)
-	p.typ, p.field, p.overlaid = n.Field().Type(), true, p.overlaid || record.Kind() == cc.Union
-	if n.Field().IsBitfield() {
-		refuse(t.pos(n), "work on a plain copy", "%s is a bit-field", p.text)
-	}
-	if structure, ok := record.(*cc.StructType); ok {
-		if _, _, packed := structure.PackedABILayout(); packed {
-			refuse(t.pos(n), "work on a plain copy", "%s is in a packed struct, so it may not be aligned", p.text)
-		}
-	}
-	t.checkQualifiers(n, p.text, n.Field().Declarator())
-	for anonymous := n.Field().Parent(); anonymous != nil; anonymous = anonymous.Parent() {
-		p.overlaid = p.overlaid || anonymous.Type().Kind() == cc.Union
-		if anonymous.Type().Attributes().IsVolatile() {
-			refuse(t.pos(n), "work on a plain copy", "%s is volatile, so its accesses must keep their order", p.text)
-		}
-	}
+	p.typ, p.field, p.overlaid = n.Field().Type(), true, t.checkField(n, p.text, record) || p.overlaid
 	return p
 }
 
@@ -132,8 +115,9 @@ func (t *translator) notePointer(at cc.Node, p path) {
 	if p.overlaid {
 		refuse(t.pos(at), "copy it to a local variable before the region", "the pointer %s is in a union", p.text)
 	}
-	if t.isReachable(p) {
-		t.movable = p.text
+	if !slices.ContainsFunc(t.movable, func(v outsider) bool { return v.Source == p.text }) && t.isReachable(p) {
+		v := &loops.Var{Name: asciiName(p.text) + "_pointer", Type: loops.Uint64, Source: p.text, Shared: true, Pos: t.pos(at)}
+		t.movable = append(t.movable, outsider{v, p})
 	}
 }
 
@@ -165,48 +149,57 @@ func (t *translator) scalar(e cc.ExpressionNode) *loops.Expr {
 }
 
 // array translates a variable or field of array or pointer type.
-func (t *translator) array(e cc.ExpressionNode) *loops.Var {
+func (t *translator) array(e cc.ExpressionNode) pointer {
 	p := t.path(e)
-	if elementOf(p.typ) == nil {
+	element := elementOf(p.typ)
+	if element == nil {
 		t.unsupported(e)
 	}
-	return t.input(p.text, func() *loops.Var {
+	var rows []*cc.ArrayType
+	for ; element.Kind() == cc.Array; element = elementOf(element) {
+		rows = append(rows, element.(*cc.ArrayType))
+	}
+	if element.Kind() == cc.Ptr {
+		refuse(t.pos(e), "use one block of memory, as a[i*n + j] or through double (*a)[n]",
+			"%s is an array of pointers, whose rows may overlap", p.text)
+	}
+	start := startOf(t.input(p.text, func() *loops.Var {
 		t.notePointer(e, p)
-		v := &loops.Var{Name: asciiName(p.text), Rank: 1, Pos: t.pos(e)}
+		v := &loops.Var{Name: asciiName(p.text), Rank: 1 + len(rows), Pos: t.pos(e)}
 		if declared, ok := p.typ.Undecay().(*cc.ArrayType); ok {
 			v.Hint = max(0, declared.Len())
 		}
-		text, typ := p.text+"[0]", elementOf(p.typ)
-		for ; typ.Kind() == cc.Array; text, typ = text+"[0]", elementOf(typ) {
-			v.Extents = append(v.Extents, t.extent(v, text, typ.(*cc.ArrayType)))
-			v.Rank++
+		text := p.text + "[0]"
+		for _, row := range rows {
+			v.Extents, text = append(v.Extents, t.extent(v, text, row)), text+"[0]"
 		}
-		if typ.Kind() == cc.Ptr {
-			refuse(t.pos(e), "use one block of memory, as a[i*n + j] or through double (*a)[n]",
-				"%s is an array of pointers, whose rows may overlap; that is not supported yet", p.text)
-		}
-		v.Type = t.scalarType(e, typ)
-		if v.Rank == 1 {
-			t.pinType(text, typ)
-		} else {
-			t.pin("POLYLOOP_IS(%s, %s[])", strings.TrimSuffix(text, "[0]"), basicName(typ))
+		if element.Kind() != cc.Struct {
+			v.Type = t.scalarType(e, element)
+			t.pinType(text, element)
 		}
 		t.outside = append(t.outside, outsider{v, p})
 		return v
-	})
+	}))
+	if element.Kind() == cc.Struct {
+		start.record = element
+	}
+	return start
 }
 
 // extent returns the length of row, the text of a row of array, as the compiler will work it out.
 func (t *translator) extent(array *loops.Var, row string, typ *cc.ArrayType) *loops.Var {
+	t.pin("POLYLOOP_IS(%s, __typeof__(%s[0])[])", row, row)
 	source := fmt.Sprintf("sizeof %s / sizeof %s[0]", row, row)
-	if inner, ok := typ.Elem().(*cc.ArrayType); ok {
-		t.pin("POLYLOOP_IS(%s, __typeof__(%s[0])[])", row, row)
-		if inner.IsVLA() { // and perhaps empty
-			source = fmt.Sprintf("(sizeof %s[0] ? %s : 1)", row, source)
-		}
+	if inner, ok := typ.Elem().(*cc.ArrayType); ok && inner.IsVLA() { // and perhaps empty
+		source = fmt.Sprintf("(sizeof %s[0] ? %s : 1)", row, source)
 	}
-	return &loops.Var{Name: fmt.Sprintf("%s_dim%d", array.Name, array.Rank), Type: loops.Index,
-		Source: source, Hint: max(0, typ.Len()), Pos: array.Pos}
+	return newExtent(array, source, typ)
+}
+
+// newExtent returns the next of the Extents of array.
+func newExtent(array *loops.Var, source string, row *cc.ArrayType) *loops.Var {
+	return &loops.Var{Name: fmt.Sprintf("%s_dim%d", array.Name, len(array.Extents)+1), Type: loops.Index,
+		Source: source, Hint: max(0, row.Len()), Pos: array.Pos}
 }
 
 // isReachable reports whether a store through some pointer could change the object p.
@@ -243,14 +236,25 @@ func refuseRegister(v outsider) {
 	refuse(v.Pos, "remove the word register", "the kernel needs the address of %s, which is a register variable", v.path.root.Name())
 }
 
-// checkStores refuses stores that a kernel cannot carry out.
-func (t *translator) checkStores(body []loops.Stmt) {
-	walkStores(body, func(stored *loops.Var, pos diag.Pos) {
-		if stored.Rank > 0 && stored.Type.Size() == 1 && t.movable != "" {
-			refuse(pos, fmt.Sprintf("copy %s to a local variable before the region", t.movable),
-				"a store of bytes to %s could change the pointer %s", stored.Source, t.movable)
+// anchors returns the pointers in memory that a store in body could change, as one of bytes may.
+func (t *translator) anchors(body []loops.Stmt) []*loops.Var {
+	storesBytes := false
+	walkStores(body, func(v *loops.Var, _ diag.Pos) { storesBytes = storesBytes || v.Rank > 0 && v.Type.Size() == 1 })
+	if !storesBytes {
+		return nil
+	}
+	var anchors []*loops.Var
+	for _, v := range t.movable {
+		if v.path.root.IsRegister() && !v.path.indirect {
+			refuseRegister(v)
 		}
-	})
+		anchors = append(anchors, v.Var)
+	}
+	return anchors
+}
+
+// checkRegisters refuses the region if a kernel would need the address of a register scalar.
+func (t *translator) checkRegisters(body []loops.Stmt) {
 	for _, v := range t.outside {
 		if v.Rank > 0 || v.path.field || !v.path.root.IsRegister() {
 			continue
@@ -263,13 +267,12 @@ func (t *translator) checkStores(body []loops.Stmt) {
 	}
 }
 
-// checkDereferences refuses the region if evaluating its inputs beforehand might follow a pointer
-// that the original leaves alone, which may then be null.
-func (t *translator) checkDereferences() {
+// pinDereferences tests each pointer that the original may leave alone, since it may then
+// be null, and the inputs of a kernel are evaluated beforehand.
+func (t *translator) pinDereferences() {
 	for _, d := range t.dereferences {
-		if !slices.ContainsFunc(t.dereferences, func(e dereference) bool { return e.pointer == d.pointer && !e.optional }) {
-			refuse(d.pos, "copy the fields to local variables before the region",
-				"%s is followed only if a loop runs or a condition holds, so its fields cannot be read beforehand", d.pointer)
+		if !slices.Contains(t.dereferences, dereference{pointer: d.pointer}) {
+			t.pin("%s != 0", d.pointer)
 		}
 	}
 }

@@ -1,0 +1,133 @@
+package c
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/loops"
+)
+
+const declareHint = "declare it before #pragma scop"
+
+func (t *translator) declaration(n *cc.Declaration) []loops.Stmt {
+	if n.Case != cc.DeclarationDecl || n.InitDeclaratorList == nil {
+		refuse(t.pos(n), declareHint, "only variables with a written type can be declared in a region")
+	}
+	record := t.pinSpecifiers(n.DeclarationSpecifiers)
+	var body []loops.Stmt
+	for _, init := range initDeclarators(n) {
+		d := init.Declarator
+		isArray := d.Type().Kind() == cc.Array
+		switch {
+		case d.IsTypename() || d.Type().Kind() == cc.Function:
+			refuse(t.pos(d), declareHint, "%s is not a variable", d.Name())
+		case !isAutomatic(d):
+			refuse(t.pos(d), declareHint, "%s is static or extern but is declared in the region", d.Name())
+		case contains[*cc.AttributeValue](n) || init.Asm != nil:
+			refuse(t.pos(d), declareHint, "%s has an attribute that may change its meaning", d.Name())
+		case init.Initializer == nil:
+		case isArray == (init.Initializer.Case == cc.InitializerExpr) || contains[*cc.Designation](init.Initializer):
+			refuse(t.pos(d), "assign its value instead, or "+declareHint, "this kind of initialiser for %s is not supported", d.Name())
+		case t.fn.usesIn(d, t.fn.span(init.Initializer)):
+			refuse(t.pos(d), "give it a value first", "%s is used in its own initialiser", d.Name())
+		}
+		t.checkQualifiers(d, d.Name(), d)
+		switch {
+		case isArray:
+			body = append(body, t.localArray(init)...)
+		case d.Type().Kind() == cc.Ptr:
+			body = append(body, t.rowPointer(init, record)...)
+		default:
+			body = append(body, t.local(init)...)
+		}
+	}
+	return body
+}
+
+func (t *translator) local(init *cc.InitDeclarator) []loops.Stmt {
+	d := init.Declarator
+	v := &loops.Var{Name: asciiName(d.Name()), Type: t.scalarType(d, d.Type()), Pos: t.pos(d)}
+	t.locals[d] = v
+	declare := &loops.Declare{Var: v, Pos: v.Pos}
+	if init.Initializer == nil {
+		return []loops.Stmt{declare}
+	}
+	before, value := t.assignedValue(init.Initializer.AssignmentExpression)
+	declare.Value = t.converted(d, value, d.Type())
+	return append(before, declare)
+}
+
+// localArray translates the declaration of a small array. Its storage is a compound literal,
+// which a kernel receives like any other array.
+func (t *translator) localArray(init *cc.InitDeclarator) []loops.Stmt {
+	d := init.Declarator
+	v := &loops.Var{Name: asciiName(d.Name()), Pos: t.pos(d)}
+	var lengths []int64
+	element := d.Type()
+	for ; element.Kind() == cc.Array; element = elementOf(element) {
+		array := element.(*cc.ArrayType)
+		if array.Len() <= 0 || array.Size() > maxLocalBytes {
+			refuse(v.Pos, declareHint, "the array %s is declared in the region, but not with a constant size of at most %d bytes", d.Name(), maxLocalBytes)
+		}
+		if size := array.SizeExpression(); size != nil {
+			with(&t.byValue, func() *loops.Expr { return t.value(size) }) // pins it
+		}
+		if lengths = append(lengths, array.Len()); len(lengths) > 1 {
+			v.Extents = append(v.Extents, newExtent(v, strconv.FormatInt(array.Len(), 10), array))
+		}
+	}
+	v.Type, v.Rank, v.Hint = t.scalarType(d, element), len(lengths), lengths[0]
+	v.Source = fmt.Sprintf("(%s[%d]){0}", basicName(element), d.Type().Size()/element.Size())
+	t.rows[d] = startOf(v)
+	if init.Initializer == nil {
+		return nil
+	}
+	return t.initialise(v, lengths, element, init.Initializer)
+}
+
+// initialise translates the braced initialiser of an array.
+func (t *translator) initialise(v *loops.Var, lengths []int64, element cc.Type, braced *cc.Initializer) []loops.Stmt {
+	zero, missing := convert(loops.Int(loops.Int32, 0), v.Type), braced.Type().Size()/element.Size()
+	var stores []loops.Stmt
+	for _, leaf := range leaves(braced) {
+		value := t.converted(leaf, t.value(leaf.AssignmentExpression), element)
+		if value.Same(zero) {
+			continue
+		}
+		subscripts, position := make([]*loops.Expr, v.Rank), leaf.Offset()/element.Size()
+		for i, length := range slices.Backward(lengths) {
+			subscripts[i], position = loops.Int(loops.Index, position%length), position/length
+		}
+		stores, missing = append(stores, &loops.Assign{Target: loops.Ref(v, subscripts...), Value: value, Pos: t.pos(leaf)}), missing-1
+	}
+	if missing == 0 {
+		return stores
+	}
+	return append([]loops.Stmt{fill(v, lengths, nil, zero)}, stores...)
+}
+
+// leaves returns the expressions in an initialiser.
+func leaves(init *cc.Initializer) []*cc.Initializer {
+	if init.Case == cc.InitializerExpr {
+		return []*cc.Initializer{init}
+	}
+	var all []*cc.Initializer
+	for list := init.InitializerList; list != nil; list = list.InitializerList {
+		all = append(all, leaves(list.Initializer)...)
+	}
+	return all
+}
+
+// fill returns loops of the given lengths that store value in all elements under the subscripts.
+func fill(v *loops.Var, lengths []int64, subscripts []*loops.Expr, value *loops.Expr) loops.Stmt {
+	if len(lengths) == 0 {
+		return &loops.Assign{Target: loops.Ref(v, subscripts...), Value: value, Pos: v.Pos}
+	}
+	counter := loops.Ref(&loops.Var{Name: v.Name + "_at", Type: loops.Index, Pos: v.Pos})
+	return &loops.For{Counter: counter.Var, Declares: true, Init: loops.Int(loops.Index, 0), Step: 1, Pos: v.Pos,
+		Cond: loops.Apply(loops.Less, counter, loops.Int(loops.Index, lengths[0])),
+		Body: []loops.Stmt{fill(v, lengths[1:], append(subscripts, counter), value)}}
+}
