@@ -42,11 +42,10 @@ func newCompiler(main *source, opts Options) *compiler {
 	config.IgnoreStaticAssert = true
 	config.ExpansionLimit = maxExpansion
 	config.FSOnly = true
-	return &compiler{config: *config, main: main, headers: map[string]*source{}, prelude: []*source{
-		newSource("<predefined>", []byte(config.Predefined+"\n")),
-		newSource(builtinName, []byte(cc.Builtin+floatStandIns)),
-		newSource("<command line>", []byte(commandLine(opts))),
-	}}
+	predefined, builtin := newSource("<predefined>", []byte(config.Predefined+"\n")), newSource(builtinName, []byte(cc.Builtin+floatStandIns))
+	predefined.system, builtin.system = true, true
+	return &compiler{config: *config, main: main, headers: map[string]*source{},
+		prelude: []*source{predefined, builtin, newSource("<command line>", []byte(commandLine(opts)))}}
 }
 
 // floatStandIns lets headers parse that mention floating types which cc/v4 lacks or which clang
@@ -154,10 +153,9 @@ func (c *compiler) header(name string) (*source, error) {
 	if c.tokens += len(header.items); c.tokens > maxTokens {
 		refuse(diag.Pos{File: name}, splitHint, "the headers have more than %d tokens together", maxTokens)
 	}
-	if slices.ContainsFunc(c.config.HostSysIncludePaths, func(dir string) bool { return strings.HasPrefix(name, dir+string(filepath.Separator)) }) {
-		// The system's own code is trusted not to explode, which saves most of the survey's time.
-		header.items = slices.Clone(slices.DeleteFunc(header.items, func(it item) bool { return it.directive() == "" }))
-	}
+	header.system = slices.ContainsFunc(c.config.HostSysIncludePaths, func(dir string) bool {
+		return strings.HasPrefix(name, dir+string(filepath.Separator))
+	})
 	c.headers[name] = header
 	return header, nil
 }

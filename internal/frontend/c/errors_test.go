@@ -44,6 +44,7 @@ func TestBadFiles(t *testing.T) {
 		{"#define C(x) x##x\n#define D(x) C(x)\nint " + strings.Repeat("D(", 40) + "a" + strings.Repeat(")", 40), 3, "macro expansion"},
 		{"#define C(x) #x\n#define D(x) C(x)\n" + strings.Repeat("D(", 40) + "a" + strings.Repeat(")", 40), 3, "macro expansion"},
 		{doubling("(", 12) + "int a = M12", 0, "nesting"},
+		{doubling("(", 12) + "#define getchar M12\n#include <stdio.h>\n", 0, "nesting"},
 		{doubling("!", 20) + "#if M20 1\n#endif\n", 22, "macro expansion"},
 		{"int a = " + strings.Repeat("(", 100_000), 1, "nesting"},
 		{"void f(void) " + strings.Repeat("{", 100_000), 1, "nesting"},

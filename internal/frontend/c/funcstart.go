@@ -14,14 +14,18 @@ func (s *site) funcStart() int {
 	next := 0
 	for list := s.ast.TranslationUnit; ; list = list.TranslationUnit {
 		d := list.ExternalDeclaration
-		if offset := s.offset(d); offset >= 0 {
-			gaps = append(gaps, gap{next, s.index(offset)})
+		start := s.offset(d)
+		if start >= 0 {
+			gaps = append(gaps, gap{next, s.index(start)})
 		}
 		if d.FunctionDefinition == s.fn.FunctionDefinition {
 			break
 		}
-		if offset := s.offset(lastToken(d)); offset >= 0 {
-			next = s.afterCall(s.index(offset))
+		if start < 0 {
+			continue
+		}
+		if end := s.offset(lastToken(d)); end >= 0 {
+			next = s.afterCall(s.index(end))
 		}
 	}
 	for _, g := range slices.Backward(gaps) {

@@ -17,6 +17,7 @@ type source struct {
 	text       string
 	lineStarts []int
 	items      []item
+	system     bool // it comes with the compiler
 }
 
 func newSource(name string, text []byte) *source {

@@ -24,6 +24,8 @@ type survey struct {
 	depth   int // of #include
 	macros  *macroHistory
 	markers []marker
+	// own holds the names that the user's files define as macros.
+	own map[string]bool
 	// operator is set if _Pragma("scop") was met.
 	operator bool
 }
@@ -40,7 +42,7 @@ type marker struct {
 type marked struct{ open, close marker }
 
 func runSurvey(c *compiler) *survey {
-	s := &survey{main: c.main, macros: newMacroHistory()}
+	s := &survey{main: c.main, macros: newMacroHistory(), own: map[string]bool{}}
 	config, sources := c.setUp(s.instrument, s.onPragma)
 	// The parse meets any other error again, and at its true position.
 	refuseExcess(c.main, cc.Preprocess(config, sources, &gauge{}))
@@ -61,46 +63,62 @@ func (s *survey) onPragma(words []cc.Token) error {
 
 // instrument returns the text of file with the pragmas that trigger events.
 func (s *survey) instrument(file *source) string {
+	// The system's code is trusted not to explode unless a macro of the user's gets into it.
+	// Leaving it out saves most of the survey's time.
+	trusted := file.system && !slices.ContainsFunc(file.items, func(it item) bool { return s.own[it.text] })
 	var text strings.Builder
-	copied := 0
-	trigger := func(it item, offset int, event func()) {
-		fmt.Fprintf(&text, "%s\n#pragma %s %d\n", file.text[copied:offset], eventPragma, len(s.events))
-		copied = offset
-		s.events = append(s.events, func() {
-			if s.fired++; s.fired > maxDirectives {
-				refuse(file.pos(it.offset), "give each header an include guard", "more than %d directives are carried out", maxDirectives)
-			}
-			event()
-		})
-	}
 	var conditions []*[]item // of each open #if, with its #elifs
 	for i, it := range file.items {
-		switch directive := it.directive(); {
+		directive := it.directive()
+		var before, after func()
+		switch {
 		case directive == "":
-			if i == 0 || file.items[i-1].directive() != "" {
-				trigger(it, it.lead, func() { s.checkCode(file, file.items[i:]) })
+			if !trusted && (i == 0 || file.items[i-1].directive() != "") {
+				run := file.items[i:]
+				if n := slices.IndexFunc(run, func(it item) bool { return it.directive() != "" }); n >= 0 {
+					run = run[:n]
+				}
+				s.trigger(&text, file, it, func() { s.checkCode(file, run) })
+				text.WriteString(file.text[it.offset:run[len(run)-1].next])
 			}
+			continue
 		case directive == "include" || directive == "include_next":
-			trigger(it, it.lead, func() { s.enterHeader(file.pos(it.offset), it) })
-			trigger(it, it.next, func() { s.depth-- })
+			before, after = func() { s.enterHeader(file.pos(it.offset), it) }, func() { s.depth-- }
 		case it.opensConditional():
 			section := &[]item{it}
-			conditions = append(conditions, section)
-			trigger(it, it.lead, func() { s.checkConditions(file, *section) })
+			conditions, before = append(conditions, section), func() { s.checkConditions(file, *section) }
 		case directive == "elif" && len(conditions) > 0:
 			section := conditions[len(conditions)-1]
 			*section = append(*section, it)
 		case directive == "endif" && len(conditions) > 0:
 			conditions = conditions[:len(conditions)-1]
 		case file == s.main && (it.pragma() == "scop" || it.pragma() == "endscop"):
-			trigger(it, it.next, func() { s.markers = append(s.markers, marker{it, s.macros.now()}) })
+			after = func() { s.markers = append(s.markers, marker{it, s.macros.now()}) }
 		default:
-			if change := s.macros.changeBy(it, file.name == builtinName); change != nil {
-				trigger(it, it.next, change)
+			if after = s.macros.changeBy(it, file.name == builtinName); after != nil && !file.system {
+				s.own[it.words[1].text] = true
 			}
 		}
+		s.trigger(&text, file, it, before)
+		text.WriteString(file.text[it.offset:it.next])
+		s.trigger(&text, file, it, after)
 	}
-	return text.String() + file.text[copied:]
+	return text.String()
+}
+
+// trigger writes the pragma for an event, unless that is nil.
+func (s *survey) trigger(text *strings.Builder, file *source, it item, event func()) {
+	if event == nil {
+		return
+	}
+	fmt.Fprintf(text, "\n#pragma %s %d\n", eventPragma, len(s.events))
+	offset := it.offset
+	s.events = append(s.events, func() {
+		if s.fired++; s.fired > maxDirectives {
+			refuse(file.pos(offset), "give each header an include guard", "more than %d directives are carried out", maxDirectives)
+		}
+		event()
+	})
 }
 
 func (s *survey) enterHeader(pos diag.Pos, include item) {
@@ -110,12 +128,12 @@ func (s *survey) enterHeader(pos diag.Pos, include item) {
 	}
 }
 
-// checkCode expands the code up to the next directive, a line or a macro call at a time, before
+// checkCode expands a run of code, a line or a macro call at a time, before
 // cc/v4 does. Its own limit counts neither the length of pasted tokens nor all of its work.
 func (s *survey) checkCode(file *source, items []item) {
-	for len(items) > 0 && items[0].directive() == "" {
+	for len(items) > 0 {
 		n, depth := 1, nesting(items[0].text)
-		for ; n < len(items) && items[n].directive() == "" && (depth > 0 || items[n].lead < 0 || items[n].text == "("); n++ {
+		for ; n < len(items) && (depth > 0 || items[n].lead < 0 || items[n].text == "("); n++ {
 			depth += nesting(items[n].text)
 		}
 		if i := slices.IndexFunc(items[:n], func(it item) bool { return s.macros.now().lookup(it.text) != nil }); i >= 0 {
