@@ -106,10 +106,11 @@ func (e *Expr) functionName() string {
 		return typeText(e.Type, e.Lanes)
 	case Call:
 		return e.Func
-	case LoadLanes:
+	case LoadLanes, LoadWhere:
 		return e.Var.Name + ".lanes"
 	}
-	return map[Op]string{Min: "min", Max: "max", FloorDiv: "floordiv", Splat: "splat", Iota: "iota"}[e.Op]
+	return map[Op]string{Min: "min", Max: "max", FloorDiv: "floordiv", Splat: "splat", Iota: "iota",
+		Differs: "differs", FirstLane: "first", EvenBlocks: "even", OddBlocks: "odd"}[e.Op]
 }
 
 func (e *Expr) constantText() string {
@@ -138,7 +139,11 @@ func floatText(value float64, bits int) string {
 func (e *Expr) operand(i int) string {
 	_, outer := e.Op.infix()
 	_, inner := e.Args[i].Op.infix()
-	if inner > outer || inner == outer && i == 0 && e.Op != Select {
+	associates := i == 0
+	if e.Op == Select {
+		associates = i == 2
+	}
+	if inner > outer || inner == outer && associates {
 		return e.Args[i].String()
 	}
 	return "(" + e.Args[i].String() + ")"
