@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"math"
+
 	"polyloop/internal/loops"
 	"polyloop/presburger"
 )
@@ -47,6 +49,8 @@ func (x *extractor) splitDomain(e *loops.Expr, sc scope) (outcome, error) {
 		return x.conjunction(e.Args[0], e.Args[1], sc), nil
 	case e.Op == loops.Or:
 		return x.conjunction(loops.Apply(loops.Not, e.Args[0]), loops.Apply(loops.Not, e.Args[1]), sc).negated(), nil
+	case x.isRangeTest(e):
+		return x.rangeTest(e, sc)
 	case e.Op.IsComparison():
 		return x.comparison(e, sc)
 	}
@@ -66,6 +70,37 @@ func (x *extractor) conjunction(a, b *loops.Expr, sc scope) outcome {
 		o.inexact = left.inexact
 	}
 	return o
+}
+
+// isRangeTest reports whether e is like (unsigned)(i - pad) < n, which tests both ends of a range.
+func (x *extractor) isRangeTest(e *loops.Expr) bool {
+	if e.Op != loops.Less && e.Op != loops.GreaterEqual || e.Args[0].Op != loops.Convert {
+		return false
+	}
+	to, index := e.Args[0].Type, e.Args[0].Args[0]
+	return (to == loops.Uint32 || to == loops.Uint64) && index.Type.IsSigned() && index.Type.Size() <= to.Size() &&
+		index.Op != loops.Load && x.usage.counters.mentionedBy(index)
+}
+
+// rangeTest takes a negative index, once it is unsigned, to exceed the limit.
+func (x *extractor) rangeTest(e *loops.Expr, sc scope) (outcome, error) {
+	index := e.Args[0].Args[0]
+	sign := x.condition(loops.Apply(loops.GreaterEqual, index, loops.Int(index.Type, 0)), sc)
+	if sign.inexact != nil || sign.fails.IsEmpty() {
+		return x.comparison(e, sc)
+	}
+	limits, err := x.affine(e.Args[1], true, sc.within(sign.fails))
+	if err != nil {
+		return outcome{}, err
+	}
+	for _, limit := range limits {
+		x.forbid(presburger.Where(presburger.GT(limit.value, presburger.Const(math.MaxInt32))), sc.within(limit.where), x.wrapsAround(e.Args[0]))
+	}
+	o, err := x.comparison(rewritten(e, loops.Less, e.Args...), sc.within(sign.holds))
+	if o.fails = tidy(o.fails.Union(sign.fails)); e.Op == loops.GreaterEqual {
+		o = o.negated()
+	}
+	return o, err
 }
 
 func (x *extractor) comparison(e *loops.Expr, sc scope) (outcome, error) {

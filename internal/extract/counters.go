@@ -18,6 +18,18 @@ type setting struct {
 	pos diag.Pos
 }
 
+// entry returns the scope at the start of the region. A counter may be read before it is
+// set, as in for (; i < n; i++), so the value that it comes with is a parameter.
+func (x *extractor) entry() scope {
+	sc := scope{domain: presburger.Where()}
+	for _, v := range x.usage.vars {
+		if x.usage.strays[v] && v.Source != "" {
+			sc = sc.knowing(v, []affinePiece{{sc.domain, x.read(v)}})
+		}
+	}
+	return sc
+}
+
 // counterValue evaluates what a counter is set to.
 func (x *extractor) counterValue(e *loops.Expr, sc scope) ([]affinePiece, error) {
 	return x.affine(e, !mayWrap(e.Type), sc)

@@ -93,7 +93,7 @@ func (x *extractor) run() error {
 func (x *extractor) findAccesses() error {
 	for {
 		x.findings, x.statements, x.settings = findings{}, nil, nil
-		if err := x.block(x.body, scope{domain: presburger.Where()}); err != nil {
+		if err := x.block(x.body, x.entry()); err != nil {
 			return err
 		}
 		if err := x.keepFinalCounters(); err != nil {

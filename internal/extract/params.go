@@ -37,6 +37,8 @@ func newParameters(u usage) parameters {
 	for _, v := range u.vars {
 		if v.Rank == 0 && v.Type.IsInteger() && !u.written[v] {
 			ps.names[v] = ps.reserve(v.Name)
+		} else if u.strays[v] {
+			ps.names[v] = ps.reserve(v.Name + "_first")
 		}
 	}
 	return ps
@@ -79,11 +81,11 @@ func (ps *parameters) parameterFor(v *loops.Var) *parameter {
 	return nil
 }
 
-// read returns the parameter for a read-only scalar.
+// read returns the parameter for the value that a scalar has before the region.
 func (x *extractor) read(v *loops.Var) presburger.Expr {
 	p := x.parameterFor(v)
 	if p == nil {
-		own := &loops.Var{Name: v.Name, Type: loops.Index, Pos: v.Pos, Source: v.Source, Hint: v.Hint}
+		own := &loops.Var{Name: x.names[v], Type: loops.Index, Pos: v.Pos, Source: v.Source, Hint: v.Hint}
 		p = &parameter{Param: &model.Param{Name: x.names[v], Var: own}, source: v, isNatural: v.Type == loops.Uint64}
 		if v.Shared {
 			own.Source, p.Value = "", loops.Ref(v).As(loops.Index)

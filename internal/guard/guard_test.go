@@ -133,6 +133,17 @@ func TestChecks(t *testing.T) {
 		pass:       []arguments{{"n": 3, "step": 2, "b": base, "a": base + 15*4}, {"n": 3, "step": 9, "b": base, "a": base - 4*4}},
 		fail:       []arguments{{"n": 3, "step": 2, "b": base, "a": base + 14*4}, {"n": 3, "step": 9, "b": base, "a": base + 21*4}, {"n": 3, "b": base, "a": base - 3*4}},
 	}, {
+		name:       "an unsigned test of both ends",
+		parameters: "int n, int pad, unsigned m, int *a",
+		body:       "for (int i = 0; i < n; i++) if ((unsigned)(i - pad) < m) a[i] = 0;",
+		pass:       []arguments{{"n": 9, "pad": 2, "m": 4}, {"n": 9, "pad": -2, "m": 4}},
+		fail:       []arguments{{"n": 9, "pad": 2, "m": 1<<32 - 1}},
+	}, {
+		name:       "a counter that goes on",
+		parameters: "int i, int n, int *a",
+		body:       "for (; i < n; i += 2) a[i] = 0; a[0] = i;",
+		pass:       []arguments{{"i": 3, "n": 8}, {"i": 9, "n": 8}},
+	}, {
 		name:       "bytes that may overwrite their pointer",
 		parameters: "int n, struct grid *g",
 		body:       "for (int i = 0; i < n; i++) g->bytes[i] = 0;",

@@ -78,7 +78,8 @@ func (g generator) part(placeholder rune) func() string {
 		return oneOf("a[σ]", "b[σ]", "A[σ][σ]", "p[(σ)*ld + (σ)]", "p[ι*ld + ι]", "q[(ι*m + ι)*(ld + 1) + ι]", "r[m*ld + ι*ld + ι + n]",
 			"w[ι*m + ι]", "w[ι]", "z[ι*ld + ι*m + ι]")
 	case 'γ':
-		return oneOf("ι < β", "ι > 0", "ι != ι", "ι % 2", "ι == κ", "α > 2", "α > α", "ι > 0 && α > 0", "α > 3 || ι < 2", "ι*ι < n")
+		return oneOf("ι < β", "ι > 0", "ι != ι", "ι % 2", "ι == κ", "α > 2", "α > α", "ι > 0 && α > 0", "α > 3 || ι < 2", "ι*ι < n",
+			"(unsigned)(ι - κ) < π", "(size_t)(ι - π) >= κ")
 	case 'ν':
 		return oneOf(append([]string{"α", "α + ι", "α * α + π", "(γ ? α : ι)", "s", "t", "global"}, g.scalars...)...)
 	}
@@ -118,13 +119,13 @@ func (g generator) block() string {
 func (g generator) loop() string {
 	counter := []string{"i", "j", "k"}[len(g.counters)]
 	header := g.fill("# = 0; # < β; #++", "# = 0; # < β; #++", "# = ι; # <= β; # += κ", "# = β; # > 0; # -= κ", "# = β; #-- > 0;",
-		"# = 0; # < n*m; #++", "# = 0; # != π; #++", "# = ι; # + 1 < π && # < β; #++", "# = MAX(ι, 2) - 2; # < π; #++", "# = 0; # < n || # < 2; #++")
+		"# = 0; # < n*m; #++", "; # < β; #++", "# = 0; # != π; #++", "# = ι; # + 1 < π && # < β; #++", "# = MAX(ι, 2) - 2; # < π; #++", "# = 0; # < n || # < 2; #++")
 	g.counters = append(slices.Clip(g.counters), counter)
 	return "for (" + strings.ReplaceAll(header, "#", counter) + ") {\n" + g.block() + "}\n"
 }
 
 func (g generator) arguments() arguments {
-	args := arguments{"n": g.Int64N(8) - 1, "m": g.Int64N(6), "size": g.Int64N(5), "ld": 3 + g.Int64N(20), "i": 77, "j": 78, "k": 79, "s": 5}
+	args := arguments{"n": g.Int64N(8) - 1, "m": g.Int64N(6), "size": g.Int64N(5), "ld": 3 + g.Int64N(20), "i": g.Int64N(4) - 1, "j": 2, "k": 79, "s": 5}
 	args["A_dim1"] = args["ld"]
 	if g.IntN(3) == 0 {
 		for _, name := range []string{"a", "b", "p", "q", "r", "A", "&global", "&size"} {

@@ -57,6 +57,7 @@ func (t *translator) call(n *cc.PostfixExpression) *loops.Expr {
 	if !builtin && !t.isLibrary(callee, typ, arity) {
 		refuse(t.pos(n), "include its header, and give your own function another name", "%s is not the C library's function", name)
 	}
+	t.pinPlain(&macro{name: name, function: true, params: make([]string, arity)})
 	call := &loops.Expr{Op: loops.Call, Type: t.scalarType(n, typ), Func: family}
 	for _, arg := range args {
 		translate := func() *loops.Expr { return convert(t.value(arg), call.Type) }

@@ -88,6 +88,11 @@ func (h *macroHistory) pop(name string) {
 	}
 }
 
+// mayReplace reports whether name is an object-like macro at some place, in some build.
+func (h *macroHistory) mayReplace(name string) bool {
+	return slices.ContainsFunc(h.definitions[name], func(m *macro) bool { return !m.function })
+}
+
 // reach returns the words, and all words that any definition of one of them could bring in.
 func (h *macroHistory) reach(words []string) map[string]bool {
 	reached := map[string]bool{}

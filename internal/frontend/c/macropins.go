@@ -57,7 +57,10 @@ func (t *translator) constantMacro(e cc.ExpressionNode, first cc.Token) *loops.E
 
 // pinMacros pins the meaning of each macro in written, the text of the region.
 func (t *translator) pinMacros(written []piece) {
-	for index := range t.expansion.tokens {
+	for index, token := range t.expansion.tokens {
+		if t.history.mayReplace(token.text) {
+			t.pinPlain(&macro{name: token.text})
+		}
 		if use, ok := t.expansion.constants[index]; ok && !t.captured[index] {
 			t.pinText([]piece{{text: use.text}}, use.constant)
 		}
@@ -87,6 +90,13 @@ func (t *translator) pinMacros(written []piece) {
 		}
 		// What is left may be a macro's name that finds its arguments elsewhere.
 		pending = append(pending, slices.DeleteFunc(expanded, func(p piece) bool { return p.text == m.name || t.macros.lookup(p.text) == nil })...)
+	}
+}
+
+// pinPlain pins that a name which is not a macro does not become one like m.
+func (t *translator) pinPlain(m *macro) {
+	if t.macros.lookup(m.name) == nil {
+		t.pinText(placeholderCall(m), placeholderCall(m))
 	}
 }
 

@@ -40,6 +40,8 @@ const pinned = `
 #define TABLE_a 1
 #define SIGN unsigned
 #define FIELDS y, x
+#define exp(x) (1 + x)
+#define size 3 + 1
 #else
 #define T double
 #define ROWS(a) a[4][4]
@@ -54,6 +56,7 @@ const pinned = `
 #define TABLE_a i
 #define SIGN
 #define FIELDS x, y
+const int size = 4;
 #endif
 #ifndef N
 #define N 10
@@ -86,7 +89,7 @@ static void changed(double x) {
 	«vector[0] = 1;» «x = (real)x;» «rows[0][0] = 1;» «x = LITERAL(0.1);» «i = 2 * LOOSE;» «i = WIDE;»
 	«i += VARIABLE;» «for (i = 0; i < 9; i += STEP) x++;» «i = SIZE;» «i = sizeof counted;» «i = PICK(1, 2);»
 	«i += ALIAS(i);» «i += APPLY(INNER, i);» «i += LOOKUP(a);» «integer++;»
-	«points[i - i].x = 1;» «cells[0][0].x = 1;» «{ int t[COUNT] = {0}; i = t[0]; }»
+	«points[i - i].x = 1;» «cells[0][0].x = 1;» «{ int t[COUNT] = {0}; i = t[0]; }» «x = exp(x);» «i = 2 * size;»
 }
 
 int main(void) {

@@ -20,10 +20,13 @@ type source struct {
 	system     bool // it comes with the compiler
 }
 
+// bytesPerItem is about what a system header has, most of it comments.
+const bytesPerItem = 20
+
 func newSource(name string, text []byte) *source {
 	checkText(name, text)
 	clean := bytes.Clone(text)
-	s := &source{name: name, lineStarts: []int{0}}
+	s := &source{name: name, lineStarts: []int{0}, items: make([]item, 0, len(text)/bytesPerItem)}
 	for i, c := range text {
 		if c == '\n' || c == '\r' && !bytes.HasPrefix(text[i:], []byte("\r\n")) {
 			clean[i] = '\n'

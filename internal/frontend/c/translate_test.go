@@ -190,6 +190,43 @@ func TestPointersInMemory(t *testing.T) {
 	})
 }
 
+func TestDeclarationsInOtherBuilds(t *testing.T) {
+	file := parseText(t, `
+#ifdef OTHER
+#define KEPT static
+#define PORT volatile
+#define size 3
+int moved;
+#else
+#define KEPT auto
+#define PORT
+int size;
+#endif
+#define EMPTY
+#define T int
+void f(PORT int *port, int *a) {
+#ifndef OTHER
+	int moved;
+#endif
+	KEPT int kept; EMPTY int unknown; T plain;
+	«a[0] = moved = kept = unknown = plain = size;» «*port = 0;»
+}`)
+	var shared []string
+	for source, v := range inputs(file.Regions[0]) {
+		if v.Shared {
+			shared = append(shared, source)
+		}
+	}
+	slices.Sort(shared)
+	const either = "__builtin_choose_expr(__builtin_constant_p(%[1]s), (int){%[1]s}, %[1]s)"
+	if want := []string{fmt.Sprintf(either, "moved"), fmt.Sprintf(either, "size"), "kept", "unknown"}; !slices.Equal(shared, want) {
+		t.Errorf("%q are shared, want %q", shared, want)
+	}
+	if refusal := file.Regions[1].Refusal; refusal == nil || !strings.Contains(refusal.Cause, "volatile") {
+		t.Errorf("the port is refused with %v", refusal)
+	}
+}
+
 func TestVariables(t *testing.T) {
 	vars := inputs(translated(t, `
 #define N 12

@@ -53,3 +53,38 @@ func (s *site) mayTakeAddress(d *cc.Declarator) bool {
 	}
 	return false
 }
+
+// isConditional reports whether the declaration of d is under an #if that the region is not.
+func (s *site) isConditional(d *cc.Declarator) bool {
+	at := s.offset(d)
+	return at >= 0 && !s.arms[s.index(at)].holds(s.index(s.start))
+}
+
+// unseenSpecifiers returns the words that may come before d in its declaration in another build.
+// A macro that is empty today may stand for static.
+func (s *site) unseenSpecifiers(d *cc.Declarator) map[string]bool {
+	name := d.NameTok()
+	var unseen []string
+	for i := s.index(s.offset(name)) - 1; i >= 0; i-- {
+		it := s.items[i]
+		if it.text == ";" || it.text == "{" || it.text == "}" || it.text == "," && d.IsParam() {
+			break
+		}
+		if m := s.macros.lookup(it.text); m != nil && len(m.body) == 0 {
+			unseen = append(unseen, "static")
+		}
+		if len(s.history.definitions[it.text]) > 0 || !s.arms[i].holds(s.index(s.start)) {
+			unseen = append(unseen, it.text)
+		}
+	}
+	return s.history.reach(unseen)
+}
+
+// isAlwaysAutomatic reports whether d is an automatic variable in every build.
+func (s *site) isAlwaysAutomatic(d *cc.Declarator) bool {
+	if !isAutomatic(d) || s.isConditional(d) {
+		return false
+	}
+	unseen := s.unseenSpecifiers(d)
+	return d.IsParam() || !unseen["static"] && !unseen["extern"]
+}

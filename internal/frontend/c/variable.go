@@ -210,7 +210,7 @@ func (t *translator) isReachable(p path) bool {
 	if p.typ.Kind() != cc.Ptr && p.typ.Attributes().IsConst() {
 		return false
 	}
-	return !isAutomatic(p.root) || t.fn.reachable[p.root] || t.mayTakeAddress(p.root)
+	return !t.isAlwaysAutomatic(p.root) || t.fn.reachable[p.root] || t.mayTakeAddress(p.root)
 }
 
 // classifyOutsiders sets Shared and LiveOut.
@@ -225,7 +225,14 @@ func (t *translator) classifyOutsiders() {
 			v.LiveOut = v.path.field || root.IsParam() || root.Type().Kind() != cc.Array || t.fn.reachable[root] ||
 				t.fn.usesIn(root, span{0, t.span.first - 1}) || t.mayTakeAddress(root)
 		}
-		v.LiveOut = v.LiveOut || !isAutomatic(root) || unseen[root.Name()] || t.liveAfter(root)
+		v.LiveOut = v.LiveOut || !t.isAlwaysAutomatic(root) || unseen[root.Name()] || t.liveAfter(root)
+		if t.unseenSpecifiers(root)["volatile"] {
+			refuse(v.Pos, "work on a plain copy", "%s is volatile in some builds", root.Name())
+		}
+		if v.Shared && !v.path.field && (t.isConditional(root) || t.history.mayReplace(root.Name())) {
+			// In another build it may be a constant, which has no address.
+			v.Source = fmt.Sprintf("__builtin_choose_expr(__builtin_constant_p(%[1]s), (%[2]s){%[1]s}, %[1]s)", v.Source, basicName(v.path.typ))
+		}
 		if root.IsRegister() && v.path.field && !v.path.indirect {
 			refuseRegister(v)
 		}
