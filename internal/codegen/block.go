@@ -156,31 +156,3 @@ func (g *generator) tightest(h header, limits []presburger.Constraint) []bound {
 	}
 	return h.solveAll(append(ends, slices.DeleteFunc(h.onSide(h.bounds, -1), presburger.Where(ends...).Implies)...), -1)
 }
-
-// partialVectors runs a vector loop whose trip count varies, one masked vector at a time.
-// No iteration depends on another, so each leaf gets a loop with exactly its own bounds.
-func (g *generator) partialVectors(nest schedule.Nest, ctx context) []loops.Stmt {
-	var code []loops.Stmt
-	for _, leaf := range nest.Leaves {
-		alone, placed := schedule.Nest{Leaves: []*schedule.Leaf{leaf}, Depth: nest.Depth}, g.placed[leaf]
-		if placed.Domain.Intersect(ctx.known).IsEmpty() {
-			continue
-		}
-		h, lanes := g.header(alone, ctx), lower.Lanes(alone.Leaves, nest.Loop().Size, g.VectorBytes)
-		rest := placed.Domain.Gist(h.inside.known)
-		if lanes == 1 || h.runsOnce() || h.stride.step > 1 || !lower.CanVectorise(placed) || slices.Contains(rest.Params(), h.dim) {
-			code = append(code, g.wrap(h, g.body(alone, h.inside))...)
-			continue
-		}
-		left := slices.Clone(h.upper)
-		for i, b := range left {
-			if b.mixed != nil {
-				left[i].mixed = g.Scope.Plus(b.mixed, presburger.Const(1).Sub(presburger.Var(h.dim)))
-			}
-			left[i].affine = b.affine.Plus(1).Sub(presburger.Var(h.dim))
-		}
-		h.stride.step = int64(lanes)
-		code = append(code, g.wrap(h, g.when(rest, g.PartialVector(placed, lanes, g.fold(loops.Min, left)), nil))...)
-	}
-	return code
-}

@@ -8,8 +8,8 @@ import (
 	"polyloop/presburger"
 )
 
-// coarseTile is the tile size from which taking iterations one by one costs nothing, and
-// evens out threads that run at different speeds.
+// coarseTile is the side of a two-dimensional tile from which taking tiles one by one costs
+// nothing, and evens out partial tiles and threads that run at different speeds.
 const coarseTile = 48
 
 // parallel generates a threaded loop. Parallel loops directly inside it join it: they get
@@ -49,16 +49,21 @@ func (g *generator) joins(nest schedule.Nest) bool {
 }
 
 // isUneven reports whether the iterations of the nest's loops, down to the given depth, are
-// large or differ in size because a counter in them bounds another.
+// large tiles, or differ in size because a counter in them bounds one further in. Other loops
+// are dealt out in long runs, so that threads keep away from each other's cache lines.
 func isUneven(nest schedule.Nest, end int) bool {
 	for _, leaf := range nest.Leaves {
-		for _, level := range leaf.Path[nest.Depth:end] {
-			if slices.ContainsFunc(level.At.Terms(), func(t presburger.Term) bool { return t.Div != nil && t.Div.Denominator >= coarseTile }) {
-				return true
+		coarse := 0
+		for depth := nest.Depth; depth < end; depth++ {
+			at := leaf.Path[depth].At
+			if slices.ContainsFunc(at.Terms(), func(t presburger.Term) bool { return t.Div != nil && t.Div.Denominator >= coarseTile }) {
+				coarse++
 			}
-			shared := countersIn(leaf, level.At)
-			if len(shared) > 1 || slices.ContainsFunc(slices.Concat(leaf.Source.Domain.Disjuncts()...), func(c presburger.Constraint) bool {
-				return c.Expr.Uses(shared...) && len(countersIn(leaf, c.Expr)) > 1
+			inner := slices.DeleteFunc(leaf.Counters(), func(name string) bool {
+				return slices.ContainsFunc(leaf.Path[:depth+1], func(level schedule.Level) bool { return level.At.Uses(name) })
+			})
+			if coarse > 1 || slices.ContainsFunc(slices.Concat(leaf.Source.Domain.Disjuncts()...), func(c presburger.Constraint) bool {
+				return c.Expr.Uses(countersIn(leaf, at)...) && c.Expr.Uses(inner...)
 			}) {
 				return true
 			}

@@ -6,6 +6,7 @@ import (
 	"polyloop/internal/guard"
 	"polyloop/internal/loops"
 	"polyloop/internal/lower"
+	"polyloop/internal/model"
 	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
@@ -16,15 +17,41 @@ const (
 	// and partial tiles eat the gain.
 	minKernelInstances = 20_000
 	// minThreadedWork pays for waking threads and for moving data between their caches.
-	minThreadedWork = 400_000
+	minThreadedWork = 2_000_000
 	// minWorkPerFork pays for one fork and join of threads that are awake.
-	minWorkPerFork = 40_000
+	minWorkPerFork = 60_000
 )
 
 // sizeCheck returns the test that the region is large enough to gain.
 func (g *generator) sizeCheck() loops.Check {
 	instances := g.work(g.tree.Root(), func(*schedule.Leaf) float64 { return 1 })
-	return loops.Check{Purpose: "Small sizes gain nothing.", Holds: loops.Apply(loops.GreaterEqual, instances, number(minKernelInstances))}
+	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, instances, number(minKernelInstances))}
+	for _, leaf := range deepest(g.tree.Root()) {
+		for _, level := range leaf.Path {
+			counters := countersIn(leaf, level.At)
+			if least := g.leastLength(leaf, level.Loop); least > 0 && len(counters) == 1 {
+				test := loops.Apply(loops.GreaterEqual, g.span(leaf, presburger.Var(counters[0])), number(least))
+				if test.Args[0].Args[0].Op != loops.Const && !slices.ContainsFunc(tests, test.Same) {
+					tests = append(tests, test)
+				}
+			}
+		}
+	}
+	return loops.Check{Purpose: "Small or thin sizes gain nothing.", Holds: loops.Fold(loops.And, tests...)}
+}
+
+// leastLength returns how long a source loop must be for the point loop made of it to pay.
+func (g *generator) leastLength(leaf *schedule.Leaf, loop *schedule.Loop) float64 {
+	packs := slices.ContainsFunc(leaf.Reads, func(a model.Access) bool { return g.Layouts[a.Array].Packed })
+	// If its innermost loop accumulates, the source is slow enough to be beaten by mostly spare rows.
+	streams := leaf.Source.Write.Uses(leaf.Loops[len(leaf.Loops)-1].Counter)
+	switch {
+	case loop.Mark == schedule.Vector && packs:
+		return 8
+	case loop.Mark == schedule.Vector, loop.Mark == schedule.Unrolled && packs && streams:
+		return 4
+	}
+	return 0
 }
 
 // threadsPay returns the test that a parallel loop has enough work, in all and each time it is entered.
@@ -72,6 +99,7 @@ func deepest(nest schedule.Nest) []*schedule.Leaf {
 	var leaves []*schedule.Leaf
 	for _, leaf := range nest.Leaves {
 		switch {
+		case leaf.Role == schedule.Pack && len(nest.Leaves) > 1:
 		case len(leaves) == 0 || len(leaf.Loops) > len(leaves[0].Loops):
 			leaves = []*schedule.Leaf{leaf}
 		case len(leaf.Loops) < len(leaves[0].Loops):
@@ -95,8 +123,8 @@ func (g *generator) span(leaf *schedule.Leaf, e presburger.Expr) *loops.Expr {
 
 // operations returns the cost of one instance of the leaf's source statement.
 func (g *generator) operations(leaf *schedule.Leaf) float64 {
-	count, lanes := 0, 1
-	leaf.Source.Value.Walk(func(e *loops.Expr) bool {
+	count, lanes := len(leaf.Source.Accesses()), 1
+	leaf.Source.Walk(func(e *loops.Expr) bool {
 		if len(e.Args) > 0 {
 			count++
 		}
@@ -107,7 +135,7 @@ func (g *generator) operations(leaf *schedule.Leaf) float64 {
 			lanes = max(lanes, lower.Lanes([]*schedule.Leaf{part}, part.Path[n-1].Loop.Size, g.VectorBytes))
 		}
 	}
-	return float64(max(count, 1)) / float64(lanes)
+	return float64(count) / float64(lanes)
 }
 
 func number(value float64) *loops.Expr {

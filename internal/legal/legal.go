@@ -9,7 +9,8 @@
 //  3. Order: any two instances that touch one cell, one of them writing it, run in the
 //     source's order, and never side by side in a parallel or vector loop.
 //
-// The one relaxation is that updates of an integer reduction may swap.
+// The one relaxation is that updates of an integer reduction may swap, or gather in the
+// lanes of a vector.
 package legal
 
 import (
@@ -85,7 +86,7 @@ func (c checker) keeps(d deps.Dependence, inTextualOrder bool) error {
 		switch {
 		case depth < scope:
 			fault = "would not share one " + d.First.Array.Name
-		case loop.Mark == schedule.Parallel || loop.Mark == schedule.Vector:
+		case loop.Mark == schedule.Parallel || loop.Mark == schedule.Vector && !d.Commutes:
 			fault = "would run side by side in " + loop.Name
 		case !d.Commutes:
 			fault, pairs = "would swap in "+loop.Name, backward

@@ -58,6 +58,13 @@ const (
 	// arguments, only lanes Args[2] <= l < Args[3] are touched, and the others read
 	// as 0; that range may be empty or reach past the vector on either side.
 	LoadLanes
+	LoadWhere // like LoadLanes, but touches only the lanes in which the Bool Args[2] holds
+	Differs   // whether the lanes of two vectors differ in any bit
+	FirstLane // of the vector Args[0]
+	// EvenBlocks cuts two vectors into blocks of Int lanes, and interleaves their even ones:
+	// a0 b0 a2 b2 ... OddBlocks gives a1 b1 a3 b3 ...
+	EvenBlocks
+	OddBlocks
 )
 
 // An Expr is a node of an immutable expression tree without side effects.
@@ -89,12 +96,14 @@ func Ref(v *Var, subscripts ...*Expr) *Expr {
 func Apply(op Op, args ...*Expr) *Expr {
 	e := &Expr{Op: op, Type: args[0].Type, Lanes: args[0].Lanes, Args: args}
 	switch {
-	case op.IsComparison():
+	case op.IsComparison() || op == Differs:
 		e.Type = Bool
 	case op == Select:
 		e.Type = args[1].Type
 	case op == Address:
 		e.Type = Uint64
+	case op == FirstLane:
+		e.Lanes = 0
 	}
 	return e
 }

@@ -5,7 +5,7 @@ import "polyloop/internal/diag"
 // A Stmt is an *Assign, a *Declare, a *For or an *If.
 type Stmt interface{ isStmt() }
 
-// An Assign stores Value in Target, a Load or LoadLanes of the same type.
+// An Assign stores Value in Target, a Load, LoadLanes or LoadWhere of the same type.
 type Assign struct {
 	Target, Value *Expr
 	Pos           diag.Pos

@@ -11,12 +11,13 @@ import (
 
 // An instance is one copy of a leaf in straight-line code: a scalar one, or a vector of them.
 type instance struct {
-	leaf  *schedule.Placed
-	point map[string]presburger.Expr // the iteration of each point loop, of lane 0 for a vector
-	lane  string                     // the vector loop
-	lanes int                        // 0 for a scalar
-	mask  *mask                      // nil if all lanes are active
-	cells []*cell                    // the write, then the reads
+	leaf    *schedule.Placed
+	point   map[string]presburger.Expr // the iteration of each point loop, of lane 0 for a vector
+	lane    string                     // the vector loop
+	lanes   int                        // 0 for a scalar
+	mask    *mask                      // nil if all lanes are active
+	cells   []*cell                    // the write, then the reads
+	partial *loops.Expr                // stands for the accumulator, if the lanes fold into one cell
 }
 
 // A mask selects the lanes from <= l < to.
@@ -42,10 +43,12 @@ type cell struct {
 	mask         *mask
 	sites        []site
 	written      bool
+	guarded      bool // some store to it depends on data
 
 	register *loops.Var  // holds the cell throughout the loops around the code, if not nil
 	known    *loops.Expr // the value that was last loaded or stored
 	unread   *assignment // the last store, as long as no load may have seen it
+	deferred bool        // its store waits for a transposition at the end
 }
 
 // cellOf returns the cell that an instance touches through a site. Accesses that are
@@ -54,7 +57,8 @@ func (c *code) cellOf(in *instance, at site) *cell {
 	access := at.access()
 	found := &cell{Access: access, steps: make([]int64, len(access.Subscripts))}
 	found.Subscripts = schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(in.point) })
-	if in.lanes > 0 && (at.number == 0 || access.Uses(in.lane)) {
+	isTarget := at.number == 0 && !in.foldsLanes()
+	if in.lanes > 0 && (isTarget || access.Conditional || access.Uses(in.lane)) {
 		for i, e := range access.Subscripts {
 			found.steps[i] = e.Coefficient(in.lane)
 		}
@@ -73,11 +77,13 @@ func (c *code) cellOf(in *instance, at site) *cell {
 		found.sites = append(found.sites, at)
 	}
 	found.written = found.written || at.number == 0
+	found.guarded = found.guarded || at.number == 0 && at.leaf.Leaf.Guard != nil
 	return found
 }
 
 func (x *cell) same(y *cell) bool {
-	return x.lanes == y.lanes && x.SameCell(y.Access) && slices.Equal(x.steps, y.steps) && x.mask.same(y.mask)
+	return x.lanes == y.lanes && x.SameCell(y.Access) && x.Conditional == y.Conditional &&
+		slices.Equal(x.steps, y.steps) && x.mask.same(y.mask)
 }
 
 // overlapping returns the other cells that may share memory with x, where that matters
@@ -116,4 +122,36 @@ func (l *Lowerer) memory(x *cell) *loops.Expr {
 		load.Args = append(load.Args, x.mask.from, x.mask.to)
 	}
 	return load
+}
+
+// memoryWhere is memory for a vector whose lanes are touched only where a condition holds.
+func (c *code) memoryWhere(x *cell, condition *loops.Expr) *loops.Expr {
+	load := c.memory(x)
+	load.Op, load.Args = loops.LoadWhere, append(load.Args[:2], both(c.activeLanes(x.mask, x.lanes), c.widen(condition, x.lanes)))
+	return load
+}
+
+// activeLanes returns a mask as a vector of Bool, or nil if there is no mask.
+func (c *code) activeLanes(m *mask, lanes int) *loops.Expr {
+	if m == nil {
+		return nil
+	}
+	// The narrowest type that can number the lanes fits a vector whatever the statement computes in.
+	number := &loops.Expr{Op: loops.Iota, Type: loops.Int8, Lanes: lanes}
+	compare := func(op loops.Op, limit *loops.Expr) *loops.Expr {
+		clamped := loops.Apply(loops.Min, loops.Apply(loops.Max, limit, loops.Int(loops.Index, 0)), loops.Int(loops.Index, int64(lanes)))
+		return loops.Apply(op, number, c.widen(clamped.As(loops.Int8), lanes))
+	}
+	if m.from.Op == loops.Const && m.from.Int <= 0 {
+		return compare(loops.Less, m.to)
+	}
+	return both(compare(loops.GreaterEqual, m.from), compare(loops.Less, m.to))
+}
+
+// both returns the conjunction of two conditions, of which the first may be nil.
+func both(a, b *loops.Expr) *loops.Expr {
+	if a == nil {
+		return b
+	}
+	return loops.Apply(loops.And, a, b)
 }

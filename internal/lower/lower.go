@@ -4,6 +4,7 @@
 package lower
 
 import (
+	"polyloop/internal/deps"
 	"polyloop/internal/index"
 	"polyloop/internal/loops"
 	"polyloop/internal/model"
@@ -74,11 +75,12 @@ func (l *Lowerer) Statement(leaf *schedule.Placed) []loops.Stmt {
 	return l.straightLine([]*instance{{leaf: leaf}}, nil).body
 }
 
-// PartialVector returns the code for the instances of a leaf from the present iteration of
-// its innermost loop onwards: as many as count says, and no more than fit in a vector.
-func (l *Lowerer) PartialVector(leaf *schedule.Placed, lanes int, count *loops.Expr) []loops.Stmt {
+// PartialVector returns the code for one vector of a leaf's instances, which begins at the
+// given iteration of its innermost loop. Only the lanes from <= l < to are active.
+func (l *Lowerer) PartialVector(leaf *schedule.Placed, lanes int, first presburger.Expr, from, to *loops.Expr) []loops.Stmt {
 	lane := schedule.Dim(len(leaf.Leaf.Path) - 1)
-	return l.straightLine([]*instance{{leaf: leaf, lane: lane, lanes: lanes, mask: &mask{loops.Int(loops.Index, 0), count}}}, nil).body
+	in := &instance{leaf: leaf, point: map[string]presburger.Expr{lane: first}, lane: lane, lanes: lanes, mask: &mask{from, to}}
+	return l.straightLine([]*instance{in}, nil).body
 }
 
 // CanVectorise reports whether the leaf's subscripts and counters are linear in its innermost loop.
@@ -89,8 +91,9 @@ func CanVectorise(leaf *schedule.Placed) bool {
 			return false
 		}
 	}
-	// A scalar target would need a store from one lane.
-	return len(leaf.Write.Subscripts) > 0 && (leaf.Leaf.Role == schedule.Pack || linearIn(lane, leaf.Counters...))
+	// Any other scalar target would need a store from one lane.
+	return (len(leaf.Write.Subscripts) > 0 || deps.ReductionOf(leaf.Leaf.Statement) != deps.NotReduction) &&
+		(leaf.Leaf.Role == schedule.Pack || linearIn(lane, leaf.Counters...))
 }
 
 func linearIn(names []string, exprs ...presburger.Expr) bool {

@@ -17,7 +17,7 @@ import (
 // runs this way only if each row has an active lane, which makes its scalar reads safe.
 func (b *Block) Masked() (Version, bool) {
 	instances := b.unroll(b.nest, instance{point: map[string]presburger.Expr{}})
-	if slices.ContainsFunc(instances, func(in *instance) bool { return in.lanes == 0 || in.leaf.Leaf.IsConditional() }) ||
+	if slices.ContainsFunc(instances, func(in *instance) bool { return in.lanes == 0 }) ||
 		!slices.ContainsFunc(b.members, func(m *member) bool { return b.isInvariant(m.Write) }) {
 		return Version{}, false
 	}

@@ -16,12 +16,11 @@ import (
 // C compilers do some of this, but only where they can tell rows of a symbolic length apart.
 type code struct {
 	*Lowerer
-	block *Block // nil for a lone instance
-	cells map[*model.Array][]*cell
-	// literal is set if data decides which cells are touched. All accesses then stay where they are.
-	literal     bool
+	block       *Block // nil for a lone instance
+	cells       map[*model.Array][]*cell
 	values      valueTable
 	assignments []*assignment
+	partials    map[partialKey]*loops.Var
 
 	before, body, after []loops.Stmt
 }
@@ -30,9 +29,8 @@ type code struct {
 type assignment struct{ guard, target, value *loops.Expr }
 
 func (l *Lowerer) straightLine(instances []*instance, block *Block) *code {
-	c := &code{Lowerer: l, block: block, cells: map[*model.Array][]*cell{}, values: valueTable{}}
+	c := &code{Lowerer: l, block: block, cells: map[*model.Array][]*cell{}, values: valueTable{}, partials: map[partialKey]*loops.Var{}}
 	for _, in := range instances {
-		c.literal = c.literal || in.leaf.Leaf.IsConditional()
 		for number := range 1 + len(in.leaf.Reads) {
 			in.cells = append(in.cells, c.cellOf(in, site{in.leaf, number}))
 		}
@@ -42,22 +40,35 @@ func (l *Lowerer) straightLine(instances []*instance, block *Block) *code {
 			c.promote(x)
 		}
 	}
+	squares := c.transposeLoads(instances)
 	for _, in := range instances {
-		c.run(in)
+		if in.foldsLanes() {
+			c.reduce(in)
+		} else {
+			c.run(in)
+		}
 	}
-	c.body = share(c.assignments, c.values, c.literal)
+	c.transposeStores(squares)
+	c.body = share(c.assignments, c.values)
 	return c
 }
 
-// promote moves a cell to a register, if it is invariant and nothing else can touch it.
+// isPrivate reports whether a cell surely exists, and nothing else in the code can touch it.
+func (c *code) isPrivate(x *cell) bool { return !x.Conditional && len(c.overlapping(x)) == 0 }
+
+// promote moves a cell to a register, if it is invariant and private.
 func (c *code) promote(x *cell) {
-	if c.literal || c.block == nil || x.register != nil || !c.block.isInvariant(x.Access) || len(c.overlapping(x)) > 0 {
+	if c.block == nil || x.register != nil || x.guarded && x.lanes == 0 || !c.block.isInvariant(x.Access) || !c.isPrivate(x) {
 		return
 	}
 	x.register = &loops.Var{Name: registerName(x.Array.Var), Type: x.Array.Var.Type, Lanes: x.lanes}
 	c.before = append(c.before, &loops.Declare{Var: x.register, Value: c.memory(x)})
+	target, value := c.memory(x), loops.Ref(x.register)
+	if x.guarded { // the source may never write it, so write only what has changed
+		target = c.memoryWhere(x, loops.Apply(loops.Differs, value, target))
+	}
 	if x.written {
-		c.after = append(c.after, &loops.Assign{Target: c.memory(x), Value: loops.Ref(x.register)})
+		c.after = append(c.after, &loops.Assign{Target: target, Value: value})
 	}
 }
 
@@ -66,45 +77,65 @@ func registerName(array *loops.Var) string {
 }
 
 func (c *code) run(in *instance) {
-	step := &assignment{value: c.valueOf(in)}
-	if guard := in.leaf.Leaf.Guard; guard != nil {
-		step.guard = c.translate(in, guard, false)
-	}
-	c.assignments = append(c.assignments, step)
-
 	x := in.cells[0]
+	if in.leaf.Leaf.Guard == nil {
+		c.store(x, c.valueOf(in, nil))
+		return
+	}
+	guard := c.widen(c.translate(in, in.leaf.Leaf.Guard, nil), in.lanes)
+	value := c.valueOf(in, guard)
+	switch {
+	case x.register != nil:
+		c.store(x, loops.Apply(loops.Select, guard, value, c.load(x, nil)))
+		return
+	case in.lanes > 0:
+		c.assignments = append(c.assignments, &assignment{target: c.memoryWhere(x, guard), value: value})
+	default:
+		c.assignments = append(c.assignments, &assignment{guard, c.memory(x), value})
+	}
+	for _, y := range append(c.overlapping(x), x) {
+		y.known = nil
+	}
+}
+
+func (c *code) store(x *cell, value *loops.Expr) {
+	step := &assignment{value: value}
+	c.assignments = append(c.assignments, step)
 	if x.register != nil {
 		step.target = loops.Ref(x.register)
 		return
 	}
-	step.target = c.memory(x)
-	if c.literal {
-		return
+	if !x.deferred {
+		step.target = c.memory(x)
 	}
 	if x.unread != nil {
 		x.unread.target = nil
 	}
-	x.known, x.unread = step.value, step
+	x.known, x.unread = value, step
 	for _, y := range c.overlapping(x) {
 		y.known = nil
 	}
 }
 
-func (c *code) load(x *cell) *loops.Expr {
+// load returns the value of a cell, which the source reads if the given condition holds.
+func (c *code) load(x *cell, when *loops.Expr) *loops.Expr {
 	switch {
-	case c.literal:
-		return c.memory(x)
 	case x.register != nil && x.written:
 		return loops.Ref(x.register) // a new node each time, because the value changes
-	case x.known != nil:
 	case x.register != nil:
-		x.known = c.values.intern(loops.Ref(x.register))
-	default:
-		x.known = c.memory(x)
-		for _, y := range c.overlapping(x) {
-			y.unread = nil
-		}
-		x.unread = nil
+		return c.values.intern(loops.Ref(x.register))
+	case x.known != nil:
+		return x.known
 	}
-	return x.known
+	for _, y := range append(c.overlapping(x), x) {
+		y.unread = nil
+	}
+	switch {
+	case !x.Conditional:
+		x.known = c.memory(x)
+		return x.known
+	case x.lanes > 0 && when != nil:
+		return c.memoryWhere(x, when)
+	}
+	return c.memory(x)
 }

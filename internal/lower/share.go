@@ -44,11 +44,14 @@ type sharer struct {
 	body   []loops.Stmt
 }
 
-func share(assignments []*assignment, values valueTable, literal bool) []loops.Stmt {
+func share(assignments []*assignment, values valueTable) []loops.Stmt {
 	s := &sharer{values: values, uses: map[*loops.Expr]int{}, named: map[*loops.Expr]*loops.Expr{}}
 	for _, a := range assignments {
-		if !literal {
-			s.count(a.value)
+		s.count(a.value)
+		if a.guard != nil {
+			s.count(a.guard)
+		} else if a.target != nil && a.target.Op == loops.LoadWhere {
+			s.count(a.target)
 		}
 	}
 	for _, a := range assignments {
@@ -59,9 +62,11 @@ func share(assignments []*assignment, values valueTable, literal bool) []loops.S
 			}
 			continue
 		}
-		var stmt loops.Stmt = &loops.Assign{Target: a.target, Value: s.spell(a.value, false)}
+		var stmt loops.Stmt
 		if a.guard != nil {
-			stmt = &loops.If{Cond: a.guard, Then: []loops.Stmt{stmt}}
+			stmt = &loops.If{Cond: s.spell(a.guard, false), Then: []loops.Stmt{&loops.Assign{Target: a.target, Value: s.spell(a.value, true)}}}
+		} else {
+			stmt = &loops.Assign{Target: s.spell(a.target, false), Value: s.spell(a.value, false)}
 		}
 		s.body = append(s.body, stmt)
 	}
@@ -79,7 +84,7 @@ func (s *sharer) count(e *loops.Expr) {
 }
 
 // spell returns e with shared nodes replaced by their names. What the source evaluates
-// only under a condition is not named there, because it could trap; loads never do.
+// only under a condition is not named there, because it could trap; a shared load never does.
 func (s *sharer) spell(e *loops.Expr, conditional bool) *loops.Expr {
 	if name := s.named[e]; name != nil {
 		return name

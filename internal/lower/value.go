@@ -8,14 +8,14 @@ import (
 	"polyloop/presburger"
 )
 
-// valueOf returns what an instance stores.
-func (c *code) valueOf(in *instance) *loops.Expr {
+// valueOf returns what an instance stores, if the given condition holds.
+func (c *code) valueOf(in *instance, when *loops.Expr) *loops.Expr {
 	statement := in.leaf.Leaf.Statement
 	value := statement.Value
 	if in.lanes == 0 && deps.ReductionOf(statement) == deps.Sum {
 		value = wrapping(value, int64(slices.IndexFunc(statement.Reads, statement.Write.SameCell)))
 	}
-	return c.widen(c.translate(in, value, false), in.lanes)
+	return c.widen(c.translate(in, value, when), in.lanes)
 }
 
 // wrapping makes the additions to an accumulator unsigned. In a new order its partial
@@ -36,26 +36,35 @@ func wrapping(e *loops.Expr, accumulator int64) *loops.Expr {
 	return loops.Apply(e.Op, wrapping(e.Args[0], accumulator).As(unsigned), wrapping(e.Args[1], accumulator).As(unsigned)).As(e.Type)
 }
 
-// translate returns a part of a statement's value for an instance. The result is a scalar
-// where it is the same in all lanes. Speculative is set for a part that a vector computes
-// even where the source would skip it; its integer arithmetic must wrap, as that of vectors does.
-func (c *code) translate(in *instance, e *loops.Expr, speculative bool) *loops.Expr {
+// translate returns a part of a statement for an instance. The result is a scalar where it
+// is the same in all lanes. If when is not nil, it selects the lanes in which the source
+// evaluates this part. A vector evaluates it in all, so it must neither read nor overflow in the others.
+func (c *code) translate(in *instance, e, when *loops.Expr) *loops.Expr {
 	switch {
+	case e.Op == loops.Operand && in.partial != nil && in.cells[1+e.Int] == in.cells[0]:
+		return in.partial
 	case e.Op == loops.Operand:
-		return c.load(in.cells[1+e.Int])
+		return c.load(in.cells[1+e.Int], when)
 	case e.Op == loops.Counter:
 		return c.counter(in, in.leaf.Counters[e.Int], e.Type)
 	case e.Op == loops.Convert && e.Args[0].Op == loops.Counter && e.Type.IsInteger():
 		return c.counter(in, in.leaf.Counters[e.Args[0].Int], e.Type)
 	}
-	lazy := in.lanes > 0 && (e.Op == loops.Select || e.Op == loops.And || e.Op == loops.Or)
 	args, lanes := make([]*loops.Expr, len(e.Args)), 0
 	for i, arg := range e.Args {
-		args[i] = c.translate(in, arg, speculative || lazy && i > 0)
+		inner := when
+		if in.lanes > 0 && i > 0 && (e.Op == loops.Select || e.Op == loops.And || e.Op == loops.Or) {
+			test := c.widen(args[0], in.lanes)
+			if e.Op == loops.Or || i == 2 {
+				test = loops.Apply(loops.Not, test)
+			}
+			inner = both(when, test)
+		}
+		args[i] = c.translate(in, arg, inner)
 		lanes = max(lanes, args[i].Lanes)
 	}
-	if speculative && e.Type.IsSigned() && len(args) > 0 && e.Op != loops.Convert {
-		lanes = in.lanes
+	if when != nil && e.Type.IsInteger() && len(args) > 0 && e.Op != loops.Convert {
+		lanes = in.lanes // vectors wrap
 	}
 	for i := range args {
 		args[i] = c.widen(args[i], lanes)

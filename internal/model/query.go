@@ -17,17 +17,20 @@ func (a Access) Uses(names ...string) bool {
 	return slices.ContainsFunc(a.Subscripts, func(e presburger.Expr) bool { return e.Uses(names...) })
 }
 
-// IsConditional reports whether data decides which cells the statement touches.
-func (s *Statement) IsConditional() bool {
-	return s.Guard != nil || slices.ContainsFunc(s.Reads, func(a Access) bool { return a.Conditional })
+// Walk visits the statement's guard, if it has one, and its value, as loops.Expr.Walk does.
+func (s *Statement) Walk(visit func(*loops.Expr) bool) {
+	if s.Guard != nil {
+		s.Guard.Walk(visit)
+	}
+	s.Value.Walk(visit)
 }
 
 // LaneSize returns the size in bytes of the widest value that the statement computes, which
 // limits the lanes of its vectors. It returns 0 if the statement cannot run in vectors,
-// where all operations run on all lanes: a cell may not exist, or a division may trap.
+// where all operations run on all lanes, because a division may trap.
 func (s *Statement) LaneSize() int {
-	size, safe := 0, !s.IsConditional()
-	s.Value.Walk(func(e *loops.Expr) bool {
+	size, safe := 0, true
+	s.Walk(func(e *loops.Expr) bool {
 		size = max(size, e.Type.Size())
 		if (e.Op == loops.Div || e.Op == loops.Rem) && e.Type.IsInteger() {
 			divisor := e.Args[1]

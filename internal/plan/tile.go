@@ -115,7 +115,7 @@ func (s Vectorise) apply(e *Editor) error {
 			return fmt.Errorf("%s is already vectorised", leaf.Name)
 		}
 		if leaf.LaneSize() == 0 {
-			return fmt.Errorf("%s (%v) has a conditional access or a division that could trap in a spare lane", leaf.Name, leaf.Pos)
+			return fmt.Errorf("%s (%v) has a division that could trap in a spare lane", leaf.Name, leaf.Pos)
 		}
 	}
 	return e.stripMine(s.Loop, s.Count, schedule.Vector, func(leaf *schedule.Leaf, _ int) int { return len(leaf.Path) })
@@ -132,6 +132,11 @@ func (e *Editor) stripMine(l Loops, size int64, mark schedule.Mark, place func(l
 	if err != nil {
 		return err
 	}
+	blockOf := func(at presburger.Expr) presburger.Expr { return at.FloorDiv(size) }
+	if first, length, fixed := nest.Range(nest.Row(nest.Depth)); fixed && length <= size { // one block holds all
+		setRow(nest, nest.Depth, nest.Row(nest.Depth).Map(func(at presburger.Expr) presburger.Expr { return at.Plus(-first) }))
+		blockOf = func(presburger.Expr) presburger.Expr { return presburger.Expr{} }
+	}
 	name := nest.Loop().Name
 	nest.Loop().Name = nest.UnusedName(name + "_block")
 	var point *schedule.Loop
@@ -144,8 +149,8 @@ func (e *Editor) stripMine(l Loops, size int64, mark schedule.Mark, place func(l
 		if i == 0 || nest.Leaves[i-1].Depth(name) != depth || schedule.Shared(nest.Leaves[i-1], leaf) < depth {
 			point = &schedule.Loop{Name: name, Mark: mark, Size: size}
 		}
-		leaf.Path[nest.Depth].At = at.FloorDiv(size)
-		leaf.Path = slices.Insert(leaf.Path, depth, schedule.Level{Loop: point, At: at.Mod(size)})
+		leaf.Path[nest.Depth].At = blockOf(at)
+		leaf.Path = slices.Insert(leaf.Path, depth, schedule.Level{Loop: point, At: at.Sub(blockOf(at).Scale(size))})
 	}
 	nest.Prune()
 	return nil

@@ -5,6 +5,7 @@ import (
 
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
+	"polyloop/presburger"
 )
 
 const (
@@ -77,42 +78,71 @@ func (p *planner) thread(g *group, t tiling, names []string, ctx context) contex
 	return ctx
 }
 
-// block moves a group's parallel loops outermost, in tiles that hold one kernel of the main
-// statement. Threads share them, and all statements finish with a tile while it is in the cache.
+// block moves a group's parallel loops outermost, in tiles that hold a kernel of each of its
+// heavy bodies. Threads share them, and all statements finish with a tile while it is in the cache.
 func (p *planner) block(g *group, ctx context) bool {
-	parallel := p.byStride(g, filter(g.axes, func(a *axis) bool { return a.trip > 1 && a.isParallel() }))
-	if len(parallel) == 0 {
+	if !slices.ContainsFunc(g.axes, func(a *axis) bool { return a.trip > 1 && a.isParallel() }) {
 		return false
 	}
-	k := p.bestKernel(p.part(g, filter(g.Leaves, func(leaf *schedule.Leaf) bool {
-		return leaf == g.main || leaf.Role == schedule.Compute && slices.Equal(leaf.Loops, g.main.Loops)
-	})...))
+	var main kernel
+	sizes := map[*axis]int64{}
+	for i, leaf := range g.Leaves {
+		body := filter(g.Leaves, func(other *schedule.Leaf) bool {
+			return other == leaf || other.Role == schedule.Compute && leaf.Role == schedule.Compute && slices.Equal(other.Loops, leaf.Loops)
+		})
+		if body[0] != leaf || len(leaf.Loops) < len(g.main.Loops) {
+			continue
+		}
+		part := p.part(g, body...)
+		if len(part.axes) == 0 {
+			continue
+		}
+		k := p.bestKernel(part)
+		if slices.Contains(body, g.main) {
+			main = k
+		}
+		for _, a := range filter(g.axes, (*axis).isParallel) {
+			sizes[a] = max(sizes[a], k.blockAlong(a.row()[i]))
+		}
+	}
+	p.blockFor(g, main, g.axes, sizes, ctx)
+	return true
+}
+
+// blockAlong returns how many iterations of a loop one block of the kernel covers.
+func (k kernel) blockAlong(at presburger.Expr) int64 {
+	switch {
+	case at.Uses(k.vector.label()):
+		return k.width()
+	case at.Uses(k.jam.label()):
+		return k.rows
+	}
+	return 1
+}
+
+// blockFor blocks the parallel ones among some axes of a group, whose main statement gets the given kernel.
+func (p *planner) blockFor(g *group, k kernel, axes []*axis, sizes map[*axis]int64, ctx context) {
+	parallel := filter(axes, func(a *axis) bool { return a.trip > 1 && a.isParallel() })
 	var t tiling
 	var streaming *axis
-	for _, a := range parallel {
-		switch a.name {
-		case k.driver.name:
+	for _, a := range p.byStride(g, parallel) {
+		if a.name == k.driver.name {
 			streaming = a
-		case k.jam.label():
-			t.add(a, k.rows)
-		case k.vector.label():
-			t.add(a, k.width())
-		default:
-			t.add(a, 1)
+		} else {
+			t.add(a, max(sizes[a], 1))
 		}
 	}
 	// A streaming loop is cut only if threads have nothing else, or if the pieces are used again.
-	if streaming != nil && (len(t.axes) == 0 || len(parallel) < len(g.axes) || p.usesBuffers(g)) {
-		t.add(streaming, roundDown(streamBytes/int64(g.main.Value.Type.Size()), k.width()))
+	if streaming != nil && (len(t.axes) == 0 || len(parallel) < len(axes) || len(axes) == len(g.axes) && p.usesBuffers(g)) {
+		t.add(streaming, roundDown(streamBytes/int64(g.main.Value.Type.Size()), max(sizes[streaming], 1)))
 	}
 	ctx.blocked = true
 	if len(t.axes) == 0 {
 		p.loop(g.Nest, ctx)
-		return true
+		return
 	}
 	names := p.tile(g, t)
 	p.inside(g.Nest, g.Depth+len(names), p.thread(g, t, names, ctx))
-	return true
 }
 
 func (p *planner) usesBuffers(g *group) bool {

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"polyloop/internal/loops"
@@ -21,7 +22,7 @@ const (
 	laneMoveCost   = 1.0  // gathering or scattering one lane
 	loopCost       = 0.5  // counting and branching
 	lineCost       = 2.0  // a cache line that the prefetcher has seen coming
-	jumpCost       = 10.0 // the first line after a jump to another row
+	jumpCost       = 30.0 // the first line after a jump to another row
 
 	floatLatency  = 4.0
 	divideLatency = 14.0
@@ -38,7 +39,7 @@ func operationsOf(leaves ...*schedule.Leaf) operations {
 	var ops operations
 	var seen []*loops.Expr
 	for _, leaf := range leaves {
-		leaf.Value.Walk(func(e *loops.Expr) bool {
+		leaf.Walk(func(e *loops.Expr) bool {
 			if len(e.Args) == 0 || slices.ContainsFunc(seen, e.Same) {
 				return false
 			}
@@ -130,16 +131,37 @@ func streamsOf(leaves []*schedule.Leaf) []*stream {
 	return streams
 }
 
+// step returns how many elements the stream moves along a row as the counter advances.
+func (s *stream) step(counter string) int64 {
+	subscripts := s.members[0].Subscripts
+	step := subscripts[len(subscripts)-1].Coefficient(counter)
+	return max(step, -step)
+}
+
+// transposes reports whether the kernel's rows and lanes cover squares of the stream, which
+// can be moved by rows. Cells in different rows of a written stream would overlap.
+func (k kernel) transposes(s *stream) bool {
+	first := s.members[0].Subscripts
+	return k.jam != nil && k.rows == k.lanes && strideOf(s.members[0], k.jam.name) == unit &&
+		(!s.written || all(s.members, func(a model.Access) bool {
+			return schedule.Row(a.Subscripts[:len(first)-1]).Equal(first[:len(first)-1])
+		}))
+}
+
 // cells returns how many different cells the stream touches in the given copies of a jammed loop.
 func (s *stream) cells(jam string, copies int64) float64 {
 	distinct := map[string]bool{}
+	s.visit(jam, copies, func(cell schedule.Row) { distinct[fmt.Sprint(cell)] = true })
+	return float64(len(distinct))
+}
+
+func (s *stream) visit(jam string, copies int64, visit func(subscripts schedule.Row)) {
 	for _, access := range s.members {
 		for offset := range copies {
 			moved := map[string]presburger.Expr{jam: presburger.Var(jam).Plus(offset)}
-			distinct[fmt.Sprint(schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(moved) }))] = true
+			visit(schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(moved) }))
 		}
 	}
-	return float64(len(distinct))
 }
 
 // A costModel prices the kernels of one group.
@@ -155,6 +177,9 @@ type costModel struct {
 // returns false if the kernel needs more registers or code than there is room for.
 func (m *costModel) cost(k kernel) (float64, bool) {
 	copies := float64(k.rows * k.vectors)
+	if k.jam == k.driver && !slices.ContainsFunc(m.streams, func(s *stream) bool { return strideOf(s.members[0], k.vector.label()) == far && k.transposes(s) }) {
+		return 0, false // the compiler unrolls as well as we would
+	}
 	arithmetic := copies * (m.ops.cycles + m.ops.calls*callCost*float64(k.lanes))
 	var moves, lines, registers float64
 	for _, s := range m.streams {
@@ -174,6 +199,8 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 		return 0, false
 	}
 	cycles := max(arithmetic, moves, k.chain) + 0.25*(arithmetic+moves) + lines + loopCost
+	// Skewed rows start and end one by one.
+	cycles *= 1 + 3*float64(k.skew*k.rows)/float64(k.driver.trip)
 	perInstance := cycles / (copies * float64(k.lanes))
 	if k.vector != nil {
 		perInstance /= k.vector.filled(k.width())
@@ -186,18 +213,40 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	if len(m.group.main.Loops) < m.sizes.depth {
 		penalty = 0.06
 	}
+	if k.driver == k.vector {
+		// The prefetcher of the first cache keeps up with few rows.
+		penalty += 0.04 * max(m.rowsInFlight(k)-4, 0) / copies
+	}
 	return perInstance * (1 + penalty*copies), true
+}
+
+// rowsInFlight returns how many rows a streaming kernel walks at once.
+func (m *costModel) rowsInFlight(k kernel) float64 {
+	distinct := map[string]bool{}
+	for _, s := range m.streams {
+		if strideOf(s.members[0], k.driver.name) != still {
+			s.visit(k.jam.label(), k.rows, func(cell schedule.Row) { distinct[fmt.Sprint(s.members[0].Array.Name, cell[:len(cell)-1])] = true })
+		}
+	}
+	return float64(len(distinct))
 }
 
 // moves returns how many loads and stores a stream needs in one iteration, and the cost of each.
 func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 	cells, each = s.cells(k.jam.label(), k.rows), scalarMoveCost
-	switch strideOf(s.members[0], k.vector.label()) {
+	switch stride := strideOf(s.members[0], k.vector.label()); stride {
 	case still:
 	case unit:
 		cells, each = cells*float64(k.vectors), vectorMoveCost
 	default:
-		cells, each = cells*float64(k.vectors), laneMoveCost*float64(k.lanes)
+		each = laneMoveCost * float64(k.lanes)
+		if step := s.step(k.vector.name); stride == near && !s.written && 2*step <= k.lanes {
+			each = float64(step) * (vectorMoveCost + simpleCost)
+		} else if stride == far && k.transposes(s) {
+			rows := float64(k.rows)
+			each = (rows*(vectorMoveCost+simpleCost*math.Log2(rows)) + (cells-rows)*each) / cells
+		}
+		cells *= float64(k.vectors)
 	}
 	if s.written {
 		each *= 1.5
@@ -228,11 +277,12 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 	cost := runs * length * bytes / target.CacheLine * lineCost
 	switch strideOf(access, k.driver.name) {
 	case unit, near:
-		if k.driver != k.vector { // the run slides by one element
+		if k.driver != k.vector && k.driver != k.jam { // the run slides by one element
 			cost /= length
 		}
 	case far:
-		if !k.driver.fits(fewRows) {
+		// The few rows of a short accumulation are each read in order, block after block.
+		if !k.driver.fits(fewRows) || !m.group.accumulatesAlong(k.driver) {
 			return cost + runs*jumpCost
 		}
 	}

@@ -94,9 +94,9 @@ func (g *group) components() [][]*schedule.Leaf {
 // merge returns the union of two consecutive parts of g if they should stay in one loop, or nil.
 //
 // Statements stay in one body if they share values there and neither loses a parallel loop.
-// Outside a tile, they also stay together if one feeds the other and the larger keeps its
-// parallel band, so that the tile is still in the cache. Sharing expanded storage, which
-// can then be contracted, is worth it for either the band or any one parallel loop.
+// Outside a tile, they also stay together if one feeds the other and they have a parallel loop,
+// so that the tile is still in the cache; but a product must keep its whole band. Sharing
+// expanded storage, which can then be contracted, is worth it for either the band or one parallel loop.
 func (p *planner) merge(g, a, b *group, ctx context) *group {
 	leaves := slices.Concat(a.Leaves, b.Leaves)
 	links := filter(g.deps, func(d deps.Dependence) bool {
@@ -119,7 +119,7 @@ func (p *planner) merge(g, a, b *group, ctx context) *group {
 		return merged
 	case ctx.blocked || len(links) == 0:
 		return nil
-	case private && parallel, (private || parallel) && sameFreedom(merged, larger):
+	case parallel && (private || p.productOf(larger) == nil), (private || parallel) && sameFreedom(merged, larger):
 		return merged
 	}
 	return nil

@@ -3,10 +3,8 @@ package planner
 import (
 	"slices"
 
-	"polyloop/internal/deps"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
-	"polyloop/presburger"
 )
 
 // A kernel is a choice of innermost code: rows copies of a jammed loop, each with some
@@ -36,7 +34,7 @@ func (k kernel) loops(g *group) (outer, blocks, inner []*axis) {
 	for _, a := range g.axes {
 		switch {
 		case a == k.jam || a == k.vector || a == k.driver:
-		case g.accumulatesAlong(k.driver) && g.accumulatesAlong(a):
+		case k.driver != k.vector && g.accumulatesAlong(k.driver) && g.accumulatesAlong(a):
 			inner = append(inner, a)
 		default:
 			outer = append(outer, a)
@@ -45,7 +43,7 @@ func (k kernel) loops(g *group) (outer, blocks, inner []*axis) {
 	if k.driver != k.vector {
 		inner = append(inner, k.driver)
 	}
-	return outer, filter([]*axis{k.jam, k.vector}, func(a *axis) bool { return a != nil }), inner
+	return outer, filter([]*axis{k.jam, k.vector}, func(a *axis) bool { return a != nil && (a != k.jam || a != k.driver) }), inner
 }
 
 // kernel turns a group whose statements share one body into its cheapest kernel.
@@ -115,17 +113,11 @@ func (p *planner) bestKernel(g *group) kernel {
 	for _, driver := range slices.Backward(g.axes) {
 		for _, vector := range dense {
 			for _, jam := range dense {
-				k := kernel{driver: driver, jam: jam, vector: vector, lanes: 1}
-				if vector != nil {
-					k.lanes = p.lanes(g)
-					for k.lanes > 2 && vector.fits(k.lanes/2) {
-						k.lanes /= 2
-					}
-				}
-				if jam != nil && (jam == driver || jam == vector) || vector != nil && k.lanes == 1 || !directions.admit(&k) {
+				k := kernel{driver: driver, jam: jam, vector: vector}
+				if jam != nil && jam == vector || !directions.admit(&k) {
 					continue
 				}
-				for _, k := range k.shapes(directions) {
+				for _, k := range k.shapes(p.lanes(g), directions) {
 					if cost, ok := model.cost(k); ok && (best.driver == nil || cost < 0.98*bestCost) {
 						best, bestCost = k, cost
 					}
@@ -136,140 +128,40 @@ func (p *planner) bestKernel(g *group) kernel {
 	return best
 }
 
-// shapes lists the numbers of rows and vectors worth trying.
-func (k kernel) shapes(d directions) []kernel {
-	rows, vectors := []int64{1}, []int64{1}
+// shapes lists the numbers of rows, vectors and lanes worth trying.
+func (k kernel) shapes(lanes int64, d directions) []kernel {
+	chain, throughRows := d.chain(k)
+	rows, vectors, widths := []int64{1}, []int64{1}, []int64{1}
 	if k.jam != nil {
 		rows = []int64{2, 4, 8, 16}
 	}
-	if k.vector != nil {
-		vectors = []int64{1, 2, 4, 8}
+	switch {
+	case k.vector != nil && lanes == 1:
+		return nil
+	case k.vector != nil:
+		for lanes > 2 && k.vector.fits(lanes/2) {
+			lanes /= 2
+		}
+		vectors, widths = []int64{1, 2, 4, 8}, []int64{lanes}
+		if lanes > 8 && k.jam != nil {
+			widths = append(widths, 8) // smaller squares need fewer registers
+		}
+	case k.jam != nil && (chain == 0 || throughRows):
+		return nil // scalar rows serve only to overlap recurrences, and they stop the compiler from vectorising
 	}
-	chain, throughRows := d.chain(k)
 	var shapes []kernel
-	for _, k.rows = range rows {
-		for _, k.vectors = range vectors {
-			if k.chain = chain; throughRows {
-				k.chain *= float64(k.rows)
-			}
-			// Sixteen rows would need more pointers than there are registers.
-			if k.rows <= 8 || k.vector != nil && k.vectors == 1 && !throughRows {
-				shapes = append(shapes, k)
+	for _, k.lanes = range widths {
+		for _, k.rows = range rows {
+			for _, k.vectors = range vectors {
+				if k.chain = chain; throughRows {
+					k.chain *= float64(k.rows)
+				}
+				// Sixteen rows need more pointers than there are registers, unless they form a square.
+				if (k.rows <= 8 || k.rows == k.lanes) && (k.vector == nil || k.lanes == lanes || k.vectors == 1) {
+					shapes = append(shapes, k)
+				}
 			}
 		}
 	}
 	return shapes
-}
-
-// A direction is the set of signs that a dependence's distance may have along an axis.
-type direction uint8
-
-const (
-	backward direction = 1 << iota
-	level
-	forward
-)
-
-// directions summarises a group's dependences, for trying many orders quickly.
-type directions struct {
-	group *group
-	signs []map[*axis]direction // for each of group.deps
-}
-
-func (p *planner) directions(g *group) directions {
-	d := directions{group: g}
-	zero := presburger.Expr{}
-	for _, dep := range g.deps {
-		signs := map[*axis]direction{}
-		for _, a := range g.axes {
-			distance := dep.Distance(a.rising, a.rising)
-			for i, c := range []presburger.Constraint{presburger.LT(distance, zero), presburger.EQ(distance, zero), presburger.GT(distance, zero)} {
-				if !dep.Pairs.And(c).IsEmpty() {
-					signs[a] |= 1 << i
-				}
-			}
-		}
-		p.spend(3 * len(g.axes))
-		d.signs = append(d.signs, signs)
-	}
-	return d
-}
-
-// follow walks a dependence down some loops. It reports whether they keep its order, and
-// whether they settle all its pairs.
-func follow(dep deps.Dependence, signs map[*axis]direction, axes []*axis) (kept, settled bool) {
-	for _, a := range axes {
-		if signs[a]&backward != 0 && !dep.Commutes {
-			return false, false
-		}
-		if signs[a]&level == 0 {
-			return true, true
-		}
-	}
-	return true, false
-}
-
-// admit reports whether a kernel keeps all dependences. It sets the skew, if one is needed
-// to make the rows of a scalar recurrence independent of each other.
-func (d directions) admit(k *kernel) bool {
-	outer, blocks, inner := k.loops(d.group)
-	beforeLanes := inner
-	if k.jam != nil {
-		beforeLanes = append(slices.Clip(inner), k.jam)
-	}
-	for i, dep := range d.group.deps {
-		signs := d.signs[i]
-		kept, settled := follow(dep, signs, outer)
-		if !kept {
-			return false
-		}
-		if settled {
-			continue
-		}
-		if !dep.Commutes && slices.ContainsFunc(blocks, func(a *axis) bool { return signs[a]&backward != 0 }) {
-			return false
-		}
-		if k.vector == nil && k.jam != nil && len(inner) == 1 && signs[k.jam] == forward && signs[k.driver] != forward &&
-			!dep.First.SameCell(dep.Second) {
-			if !k.lag(dep) {
-				return false
-			}
-			continue
-		}
-		if kept, settled = follow(dep, signs, beforeLanes); !kept || !settled && k.vector != nil && signs[k.vector] != level {
-			return false
-		}
-	}
-	return true
-}
-
-// lag raises the skew until a dependence between rows runs forward along the driver.
-func (k *kernel) lag(dep deps.Dependence) bool {
-	for skew := max(k.skew, 1); skew <= maxSkew; skew++ {
-		at := k.driver.rising.Add(k.jam.rising.Scale(skew))
-		if dep.Pairs.Implies(presburger.GT(dep.Distance(at, at), presburger.Expr{})) {
-			k.skew = skew
-			return true
-		}
-	}
-	return false
-}
-
-// chain returns the latency of the recurrences along a kernel's driver, and whether they
-// also pass through its rows one after the other.
-func (d directions) chain(k kernel) (cycles float64, throughRows bool) {
-	outer, _, _ := k.loops(d.group)
-	for i, dep := range d.group.deps {
-		signs := d.signs[i]
-		if _, settled := follow(dep, signs, outer); settled || dep.Kind&deps.Flow == 0 || signs[k.driver]&forward == 0 {
-			continue
-		}
-		path := latency(dep.To.Value, func(read int) bool { return dep.To.Reads[read].SameCell(dep.Second) })
-		if dep.Second.Uses(k.driver.name) {
-			path += floatLatency // through memory
-		}
-		cycles = max(cycles, path)
-		throughRows = throughRows || k.jam != nil && !dep.From.Write.Uses(k.jam.name)
-	}
-	return cycles, throughRows
 }

@@ -6,7 +6,6 @@ import (
 	"polyloop/internal/deps"
 	"polyloop/internal/model"
 	"polyloop/internal/plan"
-	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
 
@@ -122,10 +121,7 @@ func (p *planner) product(g *group, ctx context) bool {
 		return false
 	}
 	u, v := pr.jam, pr.vector
-	var t tiling
-	for _, a := range p.byStride(g, filter(pr.batch, (*axis).isParallel)) {
-		t.add(a, 1)
-	}
+	t := p.batchTiling(g, pr, ctx)
 	switch tileable := g.hasBulk(u, pr.driver) && g.hasBulk(v, pr.driver); {
 	case !tileable && ctx.blocked:
 		return false
@@ -164,6 +160,35 @@ func (p *planner) product(g *group, ctx context) bool {
 	return true
 }
 
+// extends reports whether an axis of the result gives more of the same as the rows or the
+// vectors do: the operands on the other side are the same all along it.
+func (g *group) extends(a, side *axis) bool {
+	return all(operands(g.main), func(read model.Access) bool { return read.Uses(side.name) || !read.Uses(a.name) })
+}
+
+// batchTiling moves a product's other axes outwards. Where its rows or vectors are too short
+// to repay packing, a piece of an axis that extends them stays inside.
+func (p *planner) batchTiling(g *group, pr *product, ctx context) tiling {
+	var t tiling
+	moreRows, moreColumns := pr.height/pr.jam.trip, pr.length/pr.vector.trip
+	sizes := map[*axis]int64{}
+	batch := p.byStride(g, filter(pr.batch, (*axis).isParallel))
+	for _, a := range slices.Backward(batch) {
+		switch rows, columns := g.extends(a, pr.jam), g.extends(a, pr.vector); {
+		case ctx.blocked && !a.isOpen() && (rows || columns):
+			sizes[a] = a.most
+		case rows && moreRows > 1:
+			sizes[a], moreRows = moreRows, 1
+		case columns && moreColumns > 1:
+			sizes[a], moreColumns = moreColumns, 1
+		}
+	}
+	for _, a := range batch {
+		t.add(a, max(sizes[a], 1))
+	}
+	return t
+}
+
 // isOneAccumulation reports whether the group is one statement that depends only on its own accumulator.
 func (g *group) isOneAccumulation() bool {
 	return len(g.Leaves) == 1 && all(g.deps, func(d deps.Dependence) bool {
@@ -173,9 +198,11 @@ func (g *group) isOneAccumulation() bool {
 
 // productKernel turns a cache tile of one accumulation into register tiles with packed operands.
 func (p *planner) productKernel(g *group, pr *product) {
-	outer, blocks, inner := pr.loops(g)
+	outer, _, inner := pr.loops(g)
 	inner = filter(g.axes, func(a *axis) bool { return slices.Contains(inner, a) })
-	names := p.arrangeSourceLoops(g, slices.Concat(outer, blocks, inner))
+	columns := filter(outer, func(a *axis) bool { return g.extends(a, pr.vector) })
+	rows := filter(outer, func(a *axis) bool { return !slices.Contains(columns, a) })
+	names := p.arrangeSourceLoops(g, slices.Concat(rows, []*axis{pr.jam}, columns, []*axis{pr.vector}, inner))
 	if first := inner[0]; !first.fits(pr.depth) {
 		depth := g.main.Depth(names[first])
 		if pr.depth > 1 {
@@ -185,66 +212,8 @@ func (p *planner) productKernel(g *group, pr *product) {
 	}
 	p.markPoints(g, pr.kernel, names)
 	for number, read := range g.main.Reads {
-		if !read.SameCell(g.main.Write) {
+		if !read.SameCell(g.main.Write) && !read.Conditional {
 			p.pack(g.main, number)
 		}
-	}
-}
-
-// pack copies an operand just outside the innermost loop that uses it again, if no write to
-// it comes in between.
-func (p *planner) pack(leaf *schedule.Leaf, number int) {
-	read, placed := leaf.Reads[number], leaf.Place().Reads[number]
-	for depth, level := range slices.Backward(leaf.Path) {
-		if depth == 0 || level.Loop.Mark == schedule.Parallel {
-			return
-		}
-		if level.Loop.IsPoint() || placed.Uses(schedule.Dim(depth)) {
-			continue
-		}
-		const reuses = 3
-		if p.sizes.extent(leaf, depth, level.At).fits(reuses - 1) {
-			continue
-		}
-		if !placed.Uses(schedule.Dims(depth, len(leaf.Path))...) || !p.isSettled(leaf, read, depth) || !p.staysInCache(leaf, placed, depth) {
-			return
-		}
-		p.apply(plan.Pack{Loop: plan.Loops{Statement: leaf.Name, Names: []string{leaf.Path[depth-1].Loop.Name}},
-			Operand: plan.Operand{Array: read.Array.Name, Subscripts: read.Subscripts}})
-		p.vectoriseCopy(p.Tree.Users(leaf.Reads[number].Array)[0])
-		return
-	}
-}
-
-// isSettled reports whether nothing in the leaf's loop at the given depth writes what it is going to read.
-func (p *planner) isSettled(leaf *schedule.Leaf, read model.Access, depth int) bool {
-	return all(p.Tree.Around(leaf, depth).Leaves, func(writer *schedule.Leaf) bool {
-		return all(p.Analysis.Between(p.Tree, writer, leaf), func(d deps.Dependence) bool {
-			return !d.Second.SameCell(read) || d.Inside(depth).IsEmpty()
-		})
-	})
-}
-
-func (p *planner) staysInCache(leaf *schedule.Leaf, placed model.Access, outer int) bool {
-	bytes := float64(leaf.LaneSize())
-	for depth := outer; depth < len(leaf.Path); depth++ {
-		if placed.Uses(schedule.Dim(depth)) {
-			bytes *= float64(p.sizes.extent(leaf, depth, leaf.Path[depth].At).trip)
-		}
-	}
-	return bytes <= float64(p.Target.L2)
-}
-
-// vectoriseCopy vectorises the innermost loop of a packing statement, if that is a long, contiguous one.
-func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
-	last := len(filler.Path) - 1
-	inner := filler.Path[last]
-	if inner.Loop.IsPoint() || filler.LaneSize() == 0 || !inner.At.IsAffine() || len(inner.At.Terms()) != 1 ||
-		strideOf(filler.Reads[0], inner.At.Terms()[0].Name) != unit {
-		return
-	}
-	lanes := int64(p.Target.VectorBytes / filler.LaneSize())
-	if p.sizes.extent(filler, last, inner.At).trip >= lanes {
-		p.apply(plan.Vectorise{Loop: p.Name(filler, inner.Loop.Name), Count: lanes})
 	}
 }

@@ -39,12 +39,9 @@ func guessSizes(region *model.Region) sizes {
 }
 
 func symbolicDepth(s *model.Statement) int {
-	const short = 16
-	depth := 0
+	alone, depth := schedule.Nest{Leaves: []*schedule.Leaf{{Statement: s}}}, 0
 	for _, counter := range s.Counters() {
-		high, boundedAbove := s.Domain.Max(presburger.Var(counter))
-		low, boundedBelow := s.Domain.Min(presburger.Var(counter))
-		if !boundedAbove || !boundedBelow || high-low > short {
+		if _, length, fixed := alone.Range(schedule.Row{presburger.Var(counter)}); !fixed || length > maxWindowSide {
 			depth++
 		}
 	}

@@ -57,6 +57,19 @@ func (n Nest) Row(depth int) Row {
 	return row
 }
 
+// Range returns the least value that a row ever takes and the length of its range, if
+// these are constants.
+func (n Nest) Range(row Row) (first, length int64, fixed bool) {
+	var values presburger.Set
+	value := presburger.Var("#value")
+	for i, leaf := range n.Leaves {
+		values = values.Union(leaf.Domain.And(presburger.EQ(value, row[i])))
+	}
+	first, hasFirst := values.Min(value)
+	last, hasLast := values.Max(value)
+	return first, presburger.Const(last).Plus(-first).Plus(1).Constant(), hasFirst && hasLast
+}
+
 // Insert puts a new loop around all leaves at the given depth.
 func (n Nest) Insert(depth int, loop *Loop, row Row) {
 	for i, leaf := range n.Leaves {

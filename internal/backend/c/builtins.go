@@ -161,26 +161,39 @@ func laneZero(s shape) string {
 	return fmt.Sprintf("(void *)((unsigned long)$array + %dUL * $at)", s.lane.Size())
 }
 
-func (l *library) x86MaskedLoad(s shape) []instruction {
+// A laneChoice spells the lanes to touch, as AVX-512's bits and as AVX2's vector.
+type laneChoice struct{ bits, vector func(shape) string }
+
+func (l *library) lanesInRange() laneChoice { return laneChoice{l.laneBits, l.laneMask} }
+
+// lanesInMask chooses the lanes that are set in the vector $mask.
+func (l *library) lanesInMask() laneChoice {
+	vector := func(s shape) string { return l.toRegister(s.mask(), "$mask") }
+	return laneChoice{func(s shape) string {
+		return callOf(fmt.Sprintf("__builtin_ia32_cvt%s2mask%d", s.mask().suffix(), s.bits()), vector(s)).text
+	}, vector}
+}
+
+func (l *library) x86MaskedLoad(s shape, lanes laneChoice) []instruction {
 	switch {
 	case l.target.ISA == target.AVX512:
-		return l.x86(s, s.maskedMove("load"), laneZero(s), l.zeroRegister(s), l.laneBits(s))
+		return l.x86(s, s.maskedMove("load"), laneZero(s), l.zeroRegister(s), lanes.bits(s))
 	case l.hasMaskedMoves(s):
-		return l.x86(s, s.vex("maskload"), laneZero(s), l.laneMask(s))
+		return l.x86(s, s.vex("maskload"), laneZero(s), lanes.vector(s))
 	}
 	return nil
 }
 
-func (l *library) x86MaskedStore(s shape) []instruction {
+func (l *library) x86MaskedStore(s shape, lanes laneChoice) []instruction {
 	store := func(name string, args ...string) []instruction {
 		builtin := "__builtin_ia32_" + name
 		return []instruction{{builtin, callOf(builtin, args...).text + ";"}}
 	}
 	switch {
 	case l.target.ISA == target.AVX512:
-		return store(s.maskedMove("store"), laneZero(s), l.toRegister(s, "$v"), l.laneBits(s))
+		return store(s.maskedMove("store"), laneZero(s), l.toRegister(s, "$v"), lanes.bits(s))
 	case l.hasMaskedMoves(s):
-		return store(s.vex("maskstore"), laneZero(s), l.laneMask(s), l.toRegister(s, "$v"))
+		return store(s.vex("maskstore"), laneZero(s), lanes.vector(s), l.toRegister(s, "$v"))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"polyloop/internal/loops"
+	"polyloop/internal/target"
 )
 
 // maxShuffledStride is the largest stride at which whole loads and shuffles beat
@@ -13,6 +14,11 @@ const maxShuffledStride = 4
 // loadLanes spells a LoadLanes as a value.
 func (f *function) loadLanes(e *loops.Expr) code {
 	s, stride := shapeOf(e), e.Args[1]
+	shuffled := stride.Op == loops.Const && 1 < stride.Int && stride.Int <= min(maxShuffledStride, int64(s.lanes/2))
+	if len(e.Args) > 2 && shuffled && (f.target.ISA == target.AVX512 || f.hasMaskedMoves(s)) {
+		args := f.arguments([]*loops.Expr{e.Args[0], e.Args[2], e.Args[3]})
+		return callOf(f.loadEveryPart(s, int(stride.Int)), append([]string{f.scope.lookup(e.Var).name}, args...)...)
+	}
 	if len(e.Args) > 2 {
 		return callOf(f.partialHelper(e, f.loadPart, f.loadPartReversed, f.gatherPart), f.partialArguments(e)...)
 	}
@@ -23,7 +29,7 @@ func (f *function) loadLanes(e *loops.Expr) code {
 	case isConstant(stride, -1):
 		return callOf(f.vectorHelper(s, "load_reversed", "const LANE *$p",
 			fmt.Sprintf("return %s(%s($p - %d));", f.reverse(s), f.loadWhole(s), s.lanes-1)), first)
-	case stride.Op == loops.Const && 1 < stride.Int && stride.Int <= min(maxShuffledStride, int64(s.lanes/2)):
+	case shuffled:
 		return callOf(f.loadEvery(s, int(stride.Int)), first)
 	}
 	return callOf(f.gather(s), first, f.converted(stride).text)
@@ -80,11 +86,25 @@ func (l *library) reverse(s shape) string {
 //	loads   [a . b .]
 //	              [. c . d]
 func (l *library) loadEvery(s shape, stride int) string {
-	load := l.loadWhole(s)
-	body := []string{"VECTOR $v = " + load + "($p);"}
+	return l.vectorHelper(s, fmt.Sprintf("load_every%d", stride), "const LANE *$p", l.pickEvery(s, stride, func(start int) string {
+		return fmt.Sprintf("%s($p + %d)", l.loadWhole(s), start)
+	})...)
+}
+
+// loadEveryPart is loadEvery for a range of lanes. It reads from the first of them to the last.
+func (l *library) loadEveryPart(s shape, stride int) string {
+	span := fmt.Sprintf("const long $first = %d * %s, $end = %[1]d * %[3]s - %[4]d;", stride, l.clamp(s, "$from"), l.clamp(s, "$to"), stride-1)
+	return l.vectorHelper(s, fmt.Sprintf("load_every%d_part", stride), "const "+unitRange, append([]string{span}, l.pickEvery(s, stride, func(start int) string {
+		return fmt.Sprintf("%s($array, $at + %d, $first - %[2]d, $end - %[2]d)", l.loadPart(s), start)
+	})...)...)
+}
+
+// pickEvery returns a body that picks elements at a stride out of the vectors that load spells.
+func (l *library) pickEvery(s shape, stride int, load func(start int) string) []string {
+	body := []string{"VECTOR $v = " + load(0) + ";"}
 	for piece := 1; piece < stride; piece++ {
 		start := min(piece*s.lanes, (stride-1)*(s.lanes-1))
-		body = append(body, "$v = "+l.shuffle(s, "$v", fmt.Sprintf("%s($p + %d)", load, start), func(lane int) int {
+		body = append(body, "$v = "+l.shuffle(s, "$v", load(start), func(lane int) int {
 			switch element := lane * stride; {
 			case element/s.lanes == piece:
 				return s.lanes + element - start
@@ -94,7 +114,7 @@ func (l *library) loadEvery(s shape, stride int) string {
 			return lane
 		})+";")
 	}
-	return l.vectorHelper(s, fmt.Sprintf("load_every%d", stride), "const LANE *$p", append(body, "return $v;")...)
+	return append(body, "return $v;")
 }
 
 func stridedElement(lane int) string { return fmt.Sprintf("$p[%d * $stride]", lane) }

@@ -70,12 +70,12 @@ func (l *library) portableStore(s shape, whole, element string) []string {
 
 func (l *library) loadPart(s shape) string {
 	return l.vectorHelper(s, "load_part", "const "+unitRange,
-		firstAvailable(l.x86MaskedLoad(s), l.portableLoad(s, l.loadWhole(s)+"(&$array[$at])", "$array[$at + $l]")...)...)
+		firstAvailable(l.x86MaskedLoad(s, l.lanesInRange()), l.portableLoad(s, l.loadWhole(s)+"(&$array[$at])", "$array[$at + $l]")...)...)
 }
 
 func (l *library) storePart(s shape) string {
 	return l.storeHelper(s, "store_part", unitRange,
-		firstAvailable(l.x86MaskedStore(s), l.portableStore(s, l.storeWhole(s)+"(&$array[$at], $v)", "$array[$at + $l]")...)...)
+		firstAvailable(l.x86MaskedStore(s, l.lanesInRange()), l.portableStore(s, l.storeWhole(s)+"(&$array[$at], $v)", "$array[$at + $l]")...)...)
 }
 
 // mirrored spells the arguments that reach, going forwards, what a range reaches going backwards.

@@ -38,6 +38,8 @@ func (f *function) expr(e *loops.Expr) code {
 		return callOf(f.extremum(e.Op, e.Type), f.arguments(e.Args)...)
 	case loops.FloorDiv:
 		return f.floorDiv(e.Args[0], e.Args[1].Int)
+	case loops.FirstLane:
+		return code{f.expr(e.Args[0]).within(postfix) + "[0]", postfix}
 	case loops.Address:
 		return f.address(e.Args[0])
 	}

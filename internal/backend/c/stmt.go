@@ -32,8 +32,11 @@ func (f *function) block(body []loops.Stmt) {
 }
 
 func (f *function) assignment(to, value *loops.Expr) string {
-	if to.Op == loops.LoadLanes {
+	switch to.Op {
+	case loops.LoadLanes:
 		return f.storeLanes(to, f.expr(value).text).text
+	case loops.LoadWhere:
+		return callOf(f.storeWhere(shapeOf(to), isConstant(to.Args[1], 1)), append(f.whereArguments(to), f.expr(value).text)...).text
 	}
 	if isCompound(to, value) {
 		operator, _ := operatorOf(value.Op)

@@ -19,6 +19,10 @@ func (f *function) vector(e *loops.Expr) code {
 		return f.iota(s)
 	case loops.LoadLanes:
 		return f.loadLanes(e)
+	case loops.LoadWhere:
+		return callOf(f.loadWhere(s, isConstant(e.Args[1], 1)), f.whereArguments(e)...)
+	case loops.EvenBlocks, loops.OddBlocks:
+		return callOf(f.blocks(s, int(e.Int), e.Op == loops.OddBlocks), f.arguments(e.Args)...)
 	case loops.Convert:
 		if e.Args[0].Type == loops.Bool {
 			return f.blend(s, f.mask(e.Args[0], s.mask()), f.splat(s, "1"), f.splat(s, "0"))
@@ -74,6 +78,20 @@ func (l *library) iota(s shape) code {
 	return callOf(l.vectorHelper(s, "iota", "void", "return (VECTOR){"+s.list(strconv.Itoa)+"};"))
 }
 
+// blocks returns the helper for EvenBlocks or OddBlocks.
+func (l *library) blocks(s shape, size int, odd bool) string {
+	name, skip := "even", 0
+	if odd {
+		name, skip = "odd", size
+	}
+	return l.vectorHelper(s, fmt.Sprint(name, size), "VECTOR $a, VECTOR $b", "return "+l.shuffle(s, "$a", "$b", func(lane int) int {
+		if lane&size == 0 {
+			return lane + skip
+		}
+		return s.lanes + lane - size + skip
+	})+";")
+}
+
 // arithmetic applies a binary operator. Signed lanes are computed unsigned, since a
 // spare one may overflow.
 func (l *library) arithmetic(op loops.Op, s shape, left, right code) code {
@@ -122,6 +140,10 @@ func (f *function) mask(e *loops.Expr, s shape) code {
 		return infix(loops.BitOr, f.mask(e.Args[0], s), f.mask(e.Args[1], s))
 	case loops.Select:
 		return f.blend(s, f.mask(e.Args[0], s), f.mask(e.Args[1], s), f.mask(e.Args[2], s))
+	case loops.Differs:
+		bits := shapeOf(e.Args[0]).mask()
+		a, b := cast(f.vectorType(bits), f.expr(e.Args[0])), cast(f.vectorType(bits), f.expr(e.Args[1]))
+		return f.convert(bits, s, cast(f.vectorType(bits), infix(loops.NotEqual, a, b)))
 	}
 	a, b := e.Args[0], e.Args[1]
 	if a.Type == loops.Bool {

@@ -1,0 +1,70 @@
+package lower
+
+import (
+	"polyloop/internal/deps"
+	"polyloop/internal/loops"
+)
+
+// foldsLanes reports whether all lanes of the instance update the same cell of a reduction.
+func (in *instance) foldsLanes() bool {
+	return in.lanes > 0 && !in.leaf.Write.Uses(in.lane) && deps.ReductionOf(in.leaf.Leaf.Statement) != deps.NotReduction
+}
+
+// A partialKey names the partial results of one cell in one of a block's vectors.
+type partialKey struct {
+	cell  *cell
+	first int64
+}
+
+// reduce updates a vector of partial results, and folds its lanes into the cell: after the
+// drivers if the cell is this leaf's alone and stays in a register, and otherwise at once.
+func (c *code) reduce(in *instance) {
+	x, reduction := in.cells[0], deps.ReductionOf(in.leaf.Leaf.Statement)
+	// Where an operation is idempotent, the cell's own value is as good as an identity.
+	identity := func() *loops.Expr {
+		if reduction == deps.Sum || reduction == deps.BitXor {
+			return c.widen(loops.Int(x.Array.Var.Type, 0), in.lanes)
+		}
+		return c.widen(c.load(x, nil), in.lanes)
+	}
+	update := func() *loops.Expr {
+		value := c.valueOf(in, nil)
+		if in.mask != nil {
+			value = loops.Apply(loops.Select, c.activeLanes(in.mask, in.lanes), value, in.partial)
+		}
+		return value
+	}
+	const ownSites = 2 // the write and the read
+	if x.register == nil || len(x.sites) > ownSites {
+		in.partial = identity()
+		c.store(x, combine(reduction, c.load(x, nil), foldLanes(reduction, update())))
+		return
+	}
+	key := partialKey{x, in.point[in.lane].Constant()}
+	if c.partials[key] == nil {
+		partial := &loops.Var{Name: x.register.Name, Type: x.register.Type, Lanes: in.lanes}
+		c.partials[key] = partial
+		c.before = append(c.before, &loops.Declare{Var: partial, Value: identity()})
+		total := &assignment{target: loops.Ref(x.register), value: combine(reduction, loops.Ref(x.register), foldLanes(reduction, loops.Ref(partial)))}
+		c.after = append(share([]*assignment{total}, c.values), c.after...)
+	}
+	in.partial = loops.Ref(c.partials[key])
+	c.assignments = append(c.assignments, &assignment{target: loops.Ref(c.partials[key]), value: update()})
+}
+
+// foldLanes combines the lanes of a vector pairwise, then the pairs, and so on.
+func foldLanes(reduction deps.Reduction, v *loops.Expr) *loops.Expr {
+	for size := v.Lanes / 2; size > 0; size /= 2 {
+		v = combine(reduction, v, blocks(loops.OddBlocks, v, v, size))
+	}
+	return loops.Apply(loops.FirstLane, v)
+}
+
+func combine(reduction deps.Reduction, a, b *loops.Expr) *loops.Expr {
+	op := [...]loops.Op{deps.Sum: loops.Add, deps.Minimum: loops.Min, deps.Maximum: loops.Max,
+		deps.BitAnd: loops.BitAnd, deps.BitOr: loops.BitOr, deps.BitXor: loops.BitXor}[reduction]
+	if op == loops.Add && a.Lanes == 0 {
+		return loops.Apply(op, a.As(a.Type.Unsigned()), b.As(a.Type.Unsigned())).As(a.Type)
+	}
+	return loops.Apply(op, a, b)
+}

@@ -1,0 +1,78 @@
+package planner
+
+import (
+	"slices"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/model"
+	"polyloop/internal/plan"
+	"polyloop/internal/schedule"
+)
+
+// pack copies an operand just outside the innermost run of loops that use it again, if no
+// write to it comes in between.
+func (p *planner) pack(leaf *schedule.Leaf, number int) {
+	read, placed := leaf.Reads[number], leaf.Place().Reads[number]
+	const worthwhile = 3
+	scope, reuses := 0, int64(1)
+	for depth, level := range slices.Backward(leaf.Path) {
+		varies := placed.Uses(schedule.Dim(depth))
+		if level.Loop.IsPoint() || varies && reuses < worthwhile {
+			continue
+		}
+		if varies || depth == 0 || level.Loop.Mark == schedule.Parallel || !p.isSettled(leaf, read, depth) || !p.staysInCache(leaf, placed, depth) {
+			break
+		}
+		repeats := p.sizes.extent(leaf, depth, level.At)
+		scope, reuses = depth, min(reuses*min(repeats.most, worthwhile), worthwhile)
+	}
+	if reuses < worthwhile || !placed.Uses(schedule.Dims(scope, len(leaf.Path))...) {
+		return
+	}
+	p.apply(plan.Pack{Loop: plan.Loops{Statement: leaf.Name, Names: []string{leaf.Path[scope-1].Loop.Name}},
+		Operand: plan.Operand{Array: read.Array.Name, Subscripts: read.Subscripts}})
+	p.vectoriseCopy(p.Tree.Users(leaf.Reads[number].Array)[0])
+}
+
+// isSettled reports whether nothing in the leaf's loop at the given depth writes what it is going to read.
+func (p *planner) isSettled(leaf *schedule.Leaf, read model.Access, depth int) bool {
+	return all(p.Tree.Around(leaf, depth).Leaves, func(writer *schedule.Leaf) bool {
+		return all(p.Analysis.Between(p.Tree, writer, leaf), func(d deps.Dependence) bool {
+			return !d.Second.SameCell(read) || d.Inside(depth).IsEmpty()
+		})
+	})
+}
+
+func (p *planner) staysInCache(leaf *schedule.Leaf, placed model.Access, outer int) bool {
+	bytes := float64(leaf.LaneSize())
+	for depth := outer; depth < len(leaf.Path); depth++ {
+		if placed.Uses(schedule.Dim(depth)) {
+			bytes *= float64(p.sizes.extent(leaf, depth, leaf.Path[depth].At).trip)
+		}
+	}
+	return bytes <= float64(p.Target.L2)
+}
+
+// vectoriseCopy vectorises a packing statement along its source's rows. If it is already a
+// vector across them, it jams enough of them for a transposition in registers.
+func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
+	depth := len(filler.Path) - 1
+	across := filler.Path[depth].Loop.IsPoint()
+	if across {
+		depth--
+	}
+	along, scope := filler.Path[depth], p.Tree.Buffer(filler.Write.Array).Scope
+	if depth <= filler.Depth(scope) || filler.LaneSize() == 0 || !along.At.IsAffine() || len(along.At.Terms()) != 1 ||
+		strideOf(filler.Reads[0], along.At.Terms()[0].Name) != unit {
+		return
+	}
+	lanes, loop := int64(p.Target.VectorBytes/filler.LaneSize()), p.Name(filler, along.Loop.Name)
+	source := filler.Place().Reads[0].Subscripts
+	switch {
+	case p.sizes.extent(filler, depth, along.At).trip < lanes:
+	case !across:
+		p.apply(plan.Vectorise{Loop: loop, Count: lanes})
+	case !source[len(source)-1].Uses(schedule.Dim(depth+1)) && filler.Path[depth+1].Loop.Size%lanes == 0 && lanes <= maxWindowSide:
+		p.apply(plan.Jam{Loop: loop, Count: lanes})
+	}
+}
