@@ -55,7 +55,7 @@ func Optimise(name string, text []byte, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := frontend.Parse(name, text, frontend.Options{Includes: opts.Includes, Defines: opts.Defines})
+	file, err := frontend.Parse(name, text, frontend.Options{Includes: opts.Includes, Defines: opts.Defines, UnsignedChar: opts.Target.ISA == target.NEON})
 	if err != nil {
 		return nil, err
 	}

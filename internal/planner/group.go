@@ -26,10 +26,11 @@ type axis struct {
 	span
 	// parallelRow carries no dependence. It is nil if there is no such loop.
 	parallelRow func() schedule.Row
-	// row is parallelRow, or else a loop in which no dependence runs backwards, or nil.
-	// The rows of a group form a permutable band: they can be tiled, in any order.
-	row     func() schedule.Row
-	mainRow int
+	// plainRow is parallelRow, or else a loop in which no dependence runs backwards, or nil.
+	plainRow func() schedule.Row
+	// row is plainRow, or else such a loop that is skewed by outer axes, or nil. The rows
+	// of a group form a permutable band: they can be tiled, in any order.
+	row func() schedule.Row
 }
 
 func (a *axis) isParallel() bool { return a.parallelRow() != nil }
@@ -37,7 +38,7 @@ func (a *axis) isParallel() bool { return a.parallelRow() != nil }
 func (a *axis) inBand() bool { return a.row() != nil }
 
 // isPlain reports whether the axis is in the band without a skew.
-func (a *axis) isPlain() bool { return a.inBand() && a.row()[a.mainRow].Sub(a.rising).IsConstant() }
+func (a *axis) isPlain() bool { return a.plainRow() != nil }
 
 // group analyses some leaves of a nest, given the open dependences of all.
 func (p *planner) group(nest schedule.Nest, open []deps.Dependence) *group {
@@ -57,17 +58,23 @@ func (p *planner) group(nest schedule.Nest, open []deps.Dependence) *group {
 	}
 	search := &rowSearch{planner: p, group: g}
 	for i, s := range mainSpans {
-		a := &axis{span: s, mainRow: slices.Index(g.Leaves, g.main)}
-		a.parallelRow = sync.OnceValue(func() schedule.Row { return search.find(s.name, nil, true) })
-		a.row = sync.OnceValue(func() schedule.Row {
-			if row := a.parallelRow(); row != nil {
-				return row
-			}
-			return search.find(s.name, mainSpans[:i], false)
-		})
+		a := &axis{span: s}
+		a.parallelRow = sync.OnceValue(func() schedule.Row { return search.find(s, nil, true) })
+		a.plainRow = orElse(a.parallelRow, func() schedule.Row { return search.find(s, nil, false) })
+		a.row = orElse(a.plainRow, func() schedule.Row { return search.find(s, mainSpans[:i], false) })
 		g.axes = append(g.axes, a)
 	}
 	return g
+}
+
+// orElse returns a function that searches once: the first way and, if that finds nothing, the second.
+func orElse(first, second func() schedule.Row) func() schedule.Row {
+	return sync.OnceValue(func() schedule.Row {
+		if row := first(); row != nil {
+			return row
+		}
+		return second()
+	})
 }
 
 // part returns the group formed by some of g's leaves.
@@ -101,6 +108,13 @@ func (g *group) loopNames(count int) []string {
 		names = append(names, level.Loop.Name)
 	}
 	return names
+}
+
+// inStep reports whether the outer loops treat all leaves alike, so that they have the same counters left.
+func (g *group) inStep() bool {
+	return all(g.Leaves, func(leaf *schedule.Leaf) bool {
+		return slices.EqualFunc(leaf.Path[:g.Depth], g.main.Path[:g.Depth], func(a, b schedule.Level) bool { return a.At.Equal(b.At) })
+	})
 }
 
 func accumulates(leaf *schedule.Leaf) bool {

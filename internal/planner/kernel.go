@@ -48,7 +48,7 @@ func (k kernel) loops(g *group) (outer, blocks, inner []*axis) {
 
 // kernel turns a group whose statements share one body into its cheapest kernel.
 func (p *planner) kernel(g *group, ctx context) bool {
-	if !oneBody(g.Leaves) || len(g.axes) == 0 {
+	if !oneBody(g.Leaves) || !g.inStep() || len(g.axes) == 0 {
 		return false
 	}
 	k := p.bestKernel(g)

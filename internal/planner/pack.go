@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"math/bits"
 	"slices"
 
 	"polyloop/internal/deps"
@@ -16,7 +17,7 @@ func (p *planner) pack(leaf *schedule.Leaf, number int) {
 	const worthwhile = 3
 	scope, reuses := 0, int64(1)
 	for depth, level := range slices.Backward(leaf.Path) {
-		varies := placed.Uses(schedule.Dim(depth))
+		varies := placed.Uses(schedule.Dim(depth)) || read.Uses(level.At.Vars()...)
 		if level.Loop.IsPoint() || varies && reuses < worthwhile {
 			continue
 		}
@@ -53,6 +54,9 @@ func (p *planner) staysInCache(leaf *schedule.Leaf, placed model.Access, outer i
 	return bytes <= float64(p.Target.L2)
 }
 
+// maxSquare is the side of the largest square worth transposing in registers.
+const maxSquare = 16
+
 // vectoriseCopy vectorises a packing statement along its source's rows. If it is already a
 // vector across them, it jams enough of them for a transposition in registers.
 func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
@@ -61,18 +65,22 @@ func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
 	if across {
 		depth--
 	}
-	along, scope := filler.Path[depth], p.Tree.Buffer(filler.Write.Array).Scope
-	if depth <= filler.Depth(scope) || filler.LaneSize() == 0 || !along.At.IsAffine() || len(along.At.Terms()) != 1 ||
-		strideOf(filler.Reads[0], along.At.Terms()[0].Name) != unit {
+	along, source := filler.Path[depth], filler.Place().Reads[0]
+	moves := func(depth int) int64 { return source.Subscripts[len(source.Subscripts)-1].Coefficient(schedule.Dim(depth)) }
+	if depth <= filler.Depth(p.Tree.Buffer(filler.Write.Array).Scope) || filler.LaneSize() == 0 || moves(depth) != 1 {
 		return
 	}
-	lanes, loop := int64(p.Target.VectorBytes/filler.LaneSize()), p.Name(filler, along.Loop.Name)
-	source := filler.Place().Reads[0].Subscripts
+	lanes, length := int64(p.Target.VectorBytes/filler.LaneSize()), p.sizes.extent(filler, depth, along.At)
+	loop := p.Name(filler, along.Loop.Name)
 	switch {
-	case p.sizes.extent(filler, depth, along.At).trip < lanes:
+	case !across && length.fits(2*lanes):
+		if bits.OnesCount64(uint64(length.most)) == 1 && length.most > 1 {
+			p.apply(plan.Vectorise{Loop: loop, Count: length.most})
+		}
+	case length.trip < lanes:
 	case !across:
 		p.apply(plan.Vectorise{Loop: loop, Count: lanes})
-	case !source[len(source)-1].Uses(schedule.Dim(depth+1)) && filler.Path[depth+1].Loop.Size%lanes == 0 && lanes <= maxWindowSide:
+	case moves(depth+1) == 0 && filler.Path[depth+1].Loop.Size%lanes == 0 && lanes <= maxSquare:
 		p.apply(plan.Jam{Loop: loop, Count: lanes})
 	}
 }

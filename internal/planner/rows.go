@@ -13,7 +13,8 @@ import (
 // Limits of the search for a row.
 const (
 	maxSkew     = 8
-	maxShift    = 64
+	maxShift    = 16
+	shortLoop   = 7 // too short to be worth a search
 	maxRounds   = 24
 	maxUnknowns = 120
 )
@@ -46,17 +47,18 @@ func shiftOf(leaf int) string { return coefficientOf(leaf, -1) }
 
 // find returns a row that is the given counter for the main statement, perhaps skewed by
 // some others, or nil. A parallel row must carry no dependence at all.
-func (s *rowSearch) find(counter string, skewBy []span, parallel bool) schedule.Row {
-	bounds, objectives, natural := s.program(counter, skewBy)
+func (s *rowSearch) find(counter span, skewBy []span, parallel bool) schedule.Row {
+	bounds, objectives, natural := s.program(counter.name, skewBy)
 	solution := natural
 	for range maxRounds {
 		if !s.satisfies(solution, parallel) {
-			if len(bounds) > 2*maxUnknowns {
+			if len(bounds) > 2*maxUnknowns || counter.fits(shortLoop) {
 				return nil
 			}
 			program := presburger.Where(bounds...)
 			for _, w := range s.witnesses {
-				program = program.And(presburger.Constraint{Expr: w, Equality: parallel})
+				// The two signs of a direction make an equality, which the solver removes outright.
+				program = program.And(presburger.Constraint{Expr: w, Equality: parallel || slices.ContainsFunc(s.witnesses, w.Neg().Equal)})
 			}
 			s.spend(len(bounds))
 			var ok bool
@@ -120,7 +122,7 @@ func (s *rowSearch) program(counter string, skewBy []span) (bounds []presburger.
 }
 
 // follows reports whether a leaf's source loop runs in step with one of the main statement's:
-// it is the same loop, or an earlier step has fused the two.
+// it is the same loop, an earlier step has fused the two, or both subscript their results alike.
 func (s *rowSearch) follows(leaf *schedule.Leaf, loop, followed *model.Loop) bool {
 	main := s.group.main
 	for depth := s.group.Depth; depth < schedule.Shared(main, leaf); depth++ {
@@ -128,7 +130,12 @@ func (s *rowSearch) follows(leaf *schedule.Leaf, loop, followed *model.Loop) boo
 			return leaf.Path[depth].At.Sub(schedule.Rising(loop)).IsConstant()
 		}
 	}
-	return loop == followed
+	if slices.Contains(leaf.Loops, followed) {
+		return loop == followed
+	}
+	written, mainWritten := leaf.Write.Subscripts, main.Write.Subscripts
+	i := slices.IndexFunc(mainWritten, presburger.Var(followed.Counter).Equal)
+	return i >= 0 && len(written) == len(mainWritten) && written[i].Equal(presburger.Var(loop.Counter)) && loop.Falling == followed.Falling
 }
 
 func (s *rowSearch) rowOf(solution map[string]int64) schedule.Row {
@@ -170,17 +177,17 @@ func (s *rowSearch) refute(row schedule.Row, parallel bool) bool {
 	return broken > 0
 }
 
-// worstPairs returns the pair of least distance or, if there is no least, the directions in
-// which the pairs extend without end. No shift can make up for a negative distance along one.
+// worstPairs returns the directions in which the pairs extend without end, since no shift can
+// make up for a negative distance along one, and the pair of least distance if there is a least.
 func worstPairs(pairs presburger.Set, distance presburger.Expr) []presburger.Generator {
-	if point, ok := pairs.LexMinPoint(distance); ok {
-		return []presburger.Generator{{Coordinates: point, Denominator: 1}}
-	}
-	var rays []presburger.Generator
+	var worst []presburger.Generator
 	for _, constraints := range pairs.Disjuncts() {
-		rays = append(rays, filter(presburger.Generators(constraints), func(g presburger.Generator) bool { return g.Denominator == 0 })...)
+		worst = append(worst, filter(presburger.Generators(constraints), func(g presburger.Generator) bool { return g.Denominator == 0 })...)
 	}
-	return rays
+	if point, ok := pairs.LexMinPoint(distance); ok {
+		worst = append(worst, presburger.Generator{Coordinates: point, Denominator: 1})
+	}
+	return worst
 }
 
 // position returns where an instance runs, or how far a direction leads, as a function of a leaf's unknowns.

@@ -20,7 +20,7 @@ const (
 // hand to each other stays in registers.
 func (p *planner) windowKernel(g *group) (kernel, bool) {
 	long := g.axes[:g.lastLongAxis()+1]
-	if len(long) == 0 || len(long) == len(g.axes) || p.lanes(g) == 1 {
+	if len(long) == 0 || len(long) == len(g.axes) || p.lanes(g) == 1 || !g.inStep() {
 		return kernel{}, false
 	}
 	last := slices.Index(g.main.Counters(), long[len(long)-1].name)
