@@ -127,8 +127,6 @@ func (g *generator) splitDriver(nest schedule.Nest, h header, block *lower.Block
 		}
 		return []loops.Stmt{loop}
 	}
-	partial := h.inside
-	partial.partial = true
 
 	var code []loops.Stmt
 	if hasHead || hasTail {
@@ -136,16 +134,36 @@ func (g *generator) splitDriver(nest schedule.Nest, h header, block *lower.Block
 	}
 	if hasHead {
 		early := loops.Apply(loops.Less, loops.Ref(h.counter), g.fold(loops.Max, starts))
-		code = append(code, stretch(loops.Apply(loops.And, early, g.upTo(h, h.upper)), g.body(nest, partial))...)
+		code = append(code, stretch(loops.Apply(loops.And, early, g.upTo(h, h.upper)), g.partialTile(nest, h.inside, false))...)
 	}
 	for i, v := range versions {
 		versions[i].Body = stretch(g.upTo(h, g.tightest(h, limits)), slices.Concat(g.locals[nest.Loop()], v.Body))
 	}
 	code = append(code, g.choose(versions, nil)...)
 	if hasTail {
-		code = append(code, stretch(g.upTo(h, h.upper), g.body(nest, partial))...)
+		code = append(code, stretch(g.upTo(h, h.upper), g.partialTile(nest, h.inside, true))...)
 	}
 	return g.guarded(h, code)
+}
+
+// partialTile returns the body of a driver for a tile that is cut. If the driver streams, every
+// run of it ends in such a tile, which is then worth straight-line code with masks.
+func (g *generator) partialTile(nest schedule.Nest, ctx context, isLast bool) []loops.Stmt {
+	var versions []lower.Version
+	covered := false
+	leaf := g.placed[nest.Leaves[0]]
+	if block := g.NewBlock(nest.Body(), g.placed, 0, ctx.known); isLast && block != nil && leaf.Write.Uses(schedule.Dim(nest.Depth)) {
+		if masked, ok := block.Masked(); ok {
+			masked.When = masked.When.Gist(ctx.known)
+			versions, covered = []lower.Version{masked}, isUniverse(masked.When)
+		}
+	}
+	var plain []loops.Stmt
+	if !covered {
+		ctx.partial = true
+		plain = g.nest(nest.Body(), ctx)
+	}
+	return slices.Concat(g.locals[nest.Loop()], g.choose(versions, plain))
 }
 
 // tightest returns the loop's upper bounds with further limits, less those that the limits imply.

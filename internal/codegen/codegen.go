@@ -48,7 +48,7 @@ func Generate(kernel *loops.Kernel, tree *schedule.Tree, analysis *deps.Analysis
 		return err
 	}
 	if !opts.Force {
-		kernel.Entry = append(kernel.Entry, g.sizeCheck())
+		kernel.Entry = append(kernel.Entry, g.sizeCheck(analysis, len(scratch)))
 	}
 	kernel.Scratch = scratch
 	kernel.Body = append(g.locals[nil], g.nest(tree.Root(), context{known: presburger.Where(tree.Region.Assumed.Hull()...)})...)

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"math"
 	"slices"
 
 	"polyloop/internal/guard"
@@ -11,48 +12,13 @@ import (
 	"polyloop/presburger"
 )
 
-// Thresholds, in operations of the generated code; a vector operation counts as one.
+// Thresholds for threads, in operations of the generated code; a vector operation counts as one.
 const (
-	// minKernelInstances is the number of statement instances below which checks, set-up
-	// and partial tiles eat the gain.
-	minKernelInstances = 20_000
 	// minThreadedWork pays for waking threads and for moving data between their caches.
 	minThreadedWork = 2_000_000
 	// minWorkPerFork pays for one fork and join of threads that are awake.
 	minWorkPerFork = 60_000
 )
-
-// sizeCheck returns the test that the region is large enough to gain.
-func (g *generator) sizeCheck() loops.Check {
-	instances := g.work(g.tree.Root(), func(*schedule.Leaf) float64 { return 1 })
-	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, instances, number(minKernelInstances))}
-	for _, leaf := range deepest(g.tree.Root()) {
-		for _, level := range leaf.Path {
-			counters := countersIn(leaf, level.At)
-			if least := g.leastLength(leaf, level.Loop); least > 0 && len(counters) == 1 {
-				test := loops.Apply(loops.GreaterEqual, g.span(leaf, presburger.Var(counters[0])), number(least))
-				if test.Args[0].Args[0].Op != loops.Const && !slices.ContainsFunc(tests, test.Same) {
-					tests = append(tests, test)
-				}
-			}
-		}
-	}
-	return loops.Check{Purpose: "Small or thin sizes gain nothing.", Holds: loops.Fold(loops.And, tests...)}
-}
-
-// leastLength returns how long a source loop must be for the point loop made of it to pay.
-func (g *generator) leastLength(leaf *schedule.Leaf, loop *schedule.Loop) float64 {
-	packs := slices.ContainsFunc(leaf.Reads, func(a model.Access) bool { return g.Layouts[a.Array].Packed })
-	// If its innermost loop accumulates, the source is slow enough to be beaten by mostly spare rows.
-	streams := leaf.Source.Write.Uses(leaf.Loops[len(leaf.Loops)-1].Counter)
-	switch {
-	case loop.Mark == schedule.Vector && packs:
-		return 8
-	case loop.Mark == schedule.Vector, loop.Mark == schedule.Unrolled && packs && streams:
-		return 4
-	}
-	return 0
-}
 
 // threadsPay returns the test that a parallel loop has enough work, in all and each time it is entered.
 func (g *generator) threadsPay(nest schedule.Nest) *loops.Expr {
@@ -79,19 +45,32 @@ func (g *generator) work(nest schedule.Nest, weight func(*schedule.Leaf) float64
 		for _, counter := range leaf.Counters() {
 			spans = append(spans, g.span(leaf, presburger.Var(counter)))
 		}
-		volume := loops.Fold(loops.Mul, spans[min(1, len(spans)-1):]...)
+		volume, w := loops.Fold(loops.Mul, spans[min(1, len(spans)-1):]...), weight(leaf)*density(leaf)
 		if i := slices.IndexFunc(volumes, volume.Same); i >= 0 {
-			weights[i] += weight(leaf)
+			weights[i] += w
 		} else {
-			volumes, weights = append(volumes, volume), append(weights, weight(leaf))
+			volumes, weights = append(volumes, volume), append(weights, w)
 		}
 	}
 	for i, w := range weights {
 		if w != 1 {
-			volumes[i] = loops.Apply(loops.Mul, number(w), volumes[i])
+			volumes[i] = loops.Apply(loops.Mul, number(math.Ceil(w*64)/64), volumes[i])
 		}
 	}
 	return loops.Fold(loops.Add, volumes...)
+}
+
+// density returns about how much of its bounding box a statement fills: a half for a triangle,
+// a sixth for a tetrahedron.
+func density(leaf *schedule.Leaf) float64 {
+	share, corners := 1.0, 1.0
+	for _, c := range leaf.Source.Domain.Hull() {
+		if len(countersIn(leaf, c.Expr)) > 1 && corners < 3 {
+			corners++
+			share /= corners
+		}
+	}
+	return share
 }
 
 // deepest returns one leaf for each of the source statements with the most loops.
@@ -123,19 +102,25 @@ func (g *generator) span(leaf *schedule.Leaf, e presburger.Expr) *loops.Expr {
 
 // operations returns the cost of one instance of the leaf's source statement.
 func (g *generator) operations(leaf *schedule.Leaf) float64 {
-	count, lanes := len(leaf.Source.Accesses()), 1
-	leaf.Source.Walk(func(e *loops.Expr) bool {
-		if len(e.Args) > 0 {
-			count++
-		}
-		return true
-	})
+	lanes := 1
 	for _, part := range g.tree.Parts(leaf.Source, schedule.Compute) {
 		if n := len(part.Path); n > 0 && part.Path[n-1].Loop.Mark == schedule.Vector {
 			lanes = max(lanes, lower.Lanes([]*schedule.Leaf{part}, part.Path[n-1].Loop.Size, g.VectorBytes))
 		}
 	}
-	return float64(count) / float64(lanes)
+	return size(leaf.Source) / float64(lanes)
+}
+
+// size counts a statement's accesses and operations.
+func size(s *model.Statement) float64 {
+	count := len(s.Accesses())
+	s.Walk(func(e *loops.Expr) bool {
+		if len(e.Args) > 0 {
+			count++
+		}
+		return true
+	})
+	return float64(count)
 }
 
 func number(value float64) *loops.Expr {

@@ -18,7 +18,7 @@ import (
 func (b *Block) Masked() (Version, bool) {
 	instances := b.unroll(b.nest, instance{point: map[string]presburger.Expr{}})
 	if slices.ContainsFunc(instances, func(in *instance) bool { return in.lanes == 0 }) ||
-		!slices.ContainsFunc(b.members, func(m *member) bool { return b.isInvariant(m.Write) }) {
+		!slices.ContainsFunc(b.members, b.updatesAgain) {
 		return Version{}, false
 	}
 	when, spareRows := presburger.Where(), b.allowsSpareRows()
@@ -37,6 +37,11 @@ func (b *Block) Masked() (Version, bool) {
 		}
 	}
 	return b.version(when, func(m *member, in *instance) *mask { return b.maskOf(m, in, spareRows) }), true
+}
+
+// updatesAgain reports whether a leaf writes the same cells in several iterations of a driver or a jammed loop.
+func (b *Block) updatesAgain(m *member) bool {
+	return b.isInvariant(m.Write) || slices.ContainsFunc(m.points[:len(m.points)-1], func(point string) bool { return !m.Write.Uses(point) })
 }
 
 func (m *member) lane() string { return schedule.Dim(len(m.Leaf.Path) - 1) }

@@ -75,7 +75,7 @@ func (l *library) preludes(text []byte, kernels []*loops.Kernel) []insertion {
 // leavesConditional reports whether text ends a branch of an #if that it did not open.
 func leavesConditional(text []byte) bool {
 	depth := 0
-	for _, match := range regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(if|el|endif)`).FindAllSubmatch(text, -1) {
+	for _, match := range regexp.MustCompile(`(?:^|[\r\n])[ \t]*#[ \t]*(if|el|endif)`).FindAllSubmatch(text, -1) {
 		switch directive := string(match[1]); {
 		case directive == "if":
 			depth++
@@ -93,11 +93,13 @@ func linesAt(text []byte, offset int, lines string) insertion {
 	if bytes.HasPrefix(text, []byte(byteOrderMark)) && offset <= len(byteOrderMark) {
 		return insertion{len(byteOrderMark), lines}
 	}
-	if offset > 0 && text[offset-1] != '\n' {
+	if offset > 0 && !endsLine(text[offset-1]) {
 		lines = "\n" + lines
 	}
 	return insertion{offset, lines}
 }
+
+func endsLine(b byte) bool { return b == '\n' || b == '\r' }
 
 // place returns FILE:LINE of a region.
 func place(r *loops.Region) string { return diag.Pos{File: r.Pos.File, Line: r.Pos.Line}.String() }
@@ -105,7 +107,7 @@ func place(r *loops.Region) string { return diag.Pos{File: r.Pos.File, Line: r.P
 // site returns the text before and after a region. The outer braces keep an else that
 // follows the region with the user's if.
 func site(text []byte, r *loops.Region, call string) []insertion {
-	lineStart := bytes.LastIndexByte(text[:r.Start], '\n') + 1
+	lineStart := bytes.LastIndexAny(text[:r.Start], "\r\n") + 1
 	line := text[lineStart:]
 	indent := string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 
@@ -123,7 +125,7 @@ func site(text []byte, r *loops.Region, call string) []insertion {
 	passed := min(r.Start-lineStart, len(indent))
 	before := indent[passed:] + "{\n" + w.String() + indent[:passed]
 	after := indent + "  }\n" + indent + "}"
-	if r.End > 0 && text[r.End-1] == '\n' {
+	if r.End > 0 && endsLine(text[r.End-1]) {
 		after += "\n"
 	} else {
 		after = "\n" + after
@@ -134,10 +136,7 @@ func site(text []byte, r *loops.Region, call string) []insertion {
 // splice applies the insertions, those at one offset in the order given.
 func splice(text []byte, insertions []insertion) []byte {
 	slices.SortStableFunc(insertions, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
-	newline := "\n"
-	if end := bytes.IndexByte(text, '\n'); end > 0 && text[end-1] == '\r' {
-		newline = "\r\n"
-	}
+	newline := cmp.Or(string(regexp.MustCompile(`\r\n?|\n`).Find(text)), "\n")
 	var out []byte
 	copied := 0
 	for _, in := range insertions {
