@@ -14,7 +14,7 @@ import (
 // layer and below; a name stands for the packages beneath it too.
 func layers() [][]string {
 	return [][]string{
-		{"cmd", "internal/cli"},
+		{"cmd", "internal/cli", "bench"},
 		{"internal/report"},
 		{"internal/tune", "internal/measure", "internal/harness"},
 		{"internal/pipeline"},

@@ -2,6 +2,8 @@
 package index
 
 import (
+	"slices"
+
 	"polyloop/internal/loops"
 	"polyloop/presburger"
 )
@@ -16,6 +18,9 @@ func (s Scope) Expr(e presburger.Expr) *loops.Expr {
 	}
 	added, subtracted := bySign(e)
 	plus, minus := s.summands(added), s.summands(subtracted)
+	if len(plus)+len(minus) == 0 { // two divisions have cancelled
+		return loops.Int(loops.Index, 0)
+	}
 	if len(plus) == 0 {
 		plus, minus = []*loops.Expr{loops.Apply(loops.Neg, minus[0])}, minus[1:]
 	}
@@ -31,11 +36,22 @@ func (s Scope) Plus(first *loops.Expr, e presburger.Expr) *loops.Expr {
 
 // bySign splits e into added - subtracted, neither with a negative coefficient.
 func bySign(e presburger.Expr) (added, subtracted presburger.Expr) {
+	e = withRisingDivisions(e)
 	added = presburger.Const(max(e.Constant(), 0))
 	for _, t := range e.Terms() {
 		added = added.Add(t.Atom().Scale(max(t.Coefficient, 0)))
 	}
 	return added, added.Sub(e)
+}
+
+// withRisingDivisions writes floor(-x/d) as -ceil(x/d), where that saves a negation.
+func withRisingDivisions(e presburger.Expr) presburger.Expr {
+	for _, t := range e.Terms() {
+		if t.Div != nil && !slices.ContainsFunc(t.Div.Numerator.Terms(), func(t presburger.Term) bool { return t.Coefficient > 0 }) {
+			e = e.Sub(t.Atom().Add(t.Div.Numerator.Neg().CeilDiv(t.Div.Denominator)).Scale(t.Coefficient))
+		}
+	}
+	return e
 }
 
 func (s Scope) summands(e presburger.Expr) []*loops.Expr {
