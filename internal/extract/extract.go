@@ -112,7 +112,7 @@ func (x *extractor) listStatements() {
 	r := x.region
 	for i, s := range x.statements {
 		s.Name = "S" + strconv.Itoa(i)
-		s.Value = s.Value.Rewrite(x.parameterValue)
+		s.Value = shrink(s.Value.Rewrite(x.parameterValue))
 		if s.Guard != nil {
 			s.Guard = s.Guard.Rewrite(x.parameterValue)
 		}

@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"polyloop/internal/deps"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
 	"polyloop/presburger"
@@ -93,7 +94,7 @@ func (p *planner) block(g *group, ctx context) bool {
 		if body[0] != leaf || len(leaf.Loops) < len(g.main.Loops) {
 			continue
 		}
-		part := p.part(g, body...)
+		part := p.alone(g, body)
 		if len(part.axes) == 0 {
 			continue
 		}
@@ -107,6 +108,27 @@ func (p *planner) block(g *group, ctx context) bool {
 	}
 	p.blockFor(g, main, g.axes, sizes, ctx)
 	return true
+}
+
+// alone returns the group that one body will be once the serial loops that it shares with
+// other statements are fixed.
+func (p *planner) alone(g *group, body []*schedule.Leaf) *group {
+	part := p.part(g, body...)
+	part.axes = filter(part.axes, func(a *axis) bool {
+		loop := part.main.Loops[slices.Index(part.main.Counters(), a.name)]
+		isShared := slices.ContainsFunc(g.deps, func(d deps.Dependence) bool {
+			return d.From == part.main && !slices.Contains(body, d.To) && slices.Contains(d.To.Loops, loop) &&
+				!d.Pairs.Implies(presburger.EQ(d.Distance(a.rising, a.rising), presburger.Expr{}))
+		})
+		if isShared {
+			for i, d := range part.deps {
+				part.deps[i].Pairs = d.Pairs.And(presburger.EQ(d.Distance(a.rising, a.rising), presburger.Expr{}))
+			}
+		}
+		return !isShared
+	})
+	part.deps = filter(part.deps, func(d deps.Dependence) bool { return !d.Pairs.IsEmpty() })
+	return part
 }
 
 // blockAlong returns how many iterations of a loop one block of the kernel covers.
@@ -126,7 +148,7 @@ func (p *planner) blockFor(g *group, k kernel, axes []*axis, sizes map[*axis]int
 	var t tiling
 	var streaming *axis
 	for _, a := range p.byStride(g, parallel) {
-		if a.name == k.driver.name {
+		if a.name == k.driver.label() {
 			streaming = a
 		} else {
 			t.add(a, max(sizes[a], 1))

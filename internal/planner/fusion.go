@@ -9,8 +9,11 @@ import (
 	"polyloop/internal/schedule"
 )
 
-// maxGlued is the most statements that are kept in one body by choice.
-const maxGlued = 12
+// The most statements that are kept in one body, and that are fused into one loop, by choice.
+const (
+	maxGlued = 12
+	maxFused = 24
+)
 
 // distribute splits a loop among the parts of its group that are better off apart, and
 // plans each. It reports false if the group stays whole.
@@ -21,16 +24,12 @@ func (p *planner) distribute(g *group, ctx context) bool {
 	}
 	var parts []*group
 	for _, leaves := range components {
-		part := p.part(g, leaves...)
-		for len(parts) > 0 {
-			merged := p.merge(g, parts[len(parts)-1], part, ctx)
-			if merged == nil {
-				break
-			}
-			parts, part = parts[:len(parts)-1], merged
-		}
-		parts = append(parts, part)
+		parts = append(parts, p.part(g, leaves...))
 	}
+	parts = coalesce(parts, func(first, second *group) (*group, bool) {
+		merged := p.merge(g, first, second, ctx)
+		return merged, merged != nil
+	})
 	if len(parts) == 1 {
 		return false
 	}
@@ -50,6 +49,47 @@ func (p *planner) distribute(g *group, ctx context) bool {
 		p.nest(part.Nest, ctx)
 	}
 	return true
+}
+
+// fuse joins neighbouring loops whose iterations feed only each other, if the statements are
+// then worth keeping together. It returns the nests that are left.
+func (p *planner) fuse(siblings []schedule.Nest, ctx context) []schedule.Nest {
+	return coalesce(siblings, func(first, second schedule.Nest) (schedule.Nest, bool) {
+		both := schedule.Nest{Leaves: slices.Concat(first.Leaves, second.Leaves), Depth: first.Depth}
+		worthwhile := p.shouldFuse(both, first, second, ctx)
+		if worthwhile {
+			p.apply(plan.Fuse{First: p.Name(first.Leaves[0], first.Loop().Name), Second: p.Name(second.Leaves[0], second.Loop().Name)})
+		}
+		return both, worthwhile
+	})
+}
+
+// coalesce joins neighbours for as long as any two can be joined.
+func coalesce[T any](items []T, join func(first, second T) (T, bool)) []T {
+	var joined []T
+	for _, item := range items {
+		for len(joined) > 0 {
+			both, ok := join(joined[len(joined)-1], item)
+			if !ok {
+				break
+			}
+			joined, item = joined[:len(joined)-1], both
+		}
+		joined = append(joined, item)
+	}
+	return joined
+}
+
+func (p *planner) shouldFuse(both, first, second schedule.Nest, ctx context) bool {
+	if ctx.blocked || p.ambition == InnerLoopsOnly || first.Loop() == nil || second.Loop() == nil || len(both.Leaves) > maxFused {
+		return false
+	}
+	open := p.within(both)
+	if !all(open, func(d deps.Dependence) bool { return staysWithin(d, both.Depth) }) {
+		return false
+	}
+	g := &group{Nest: both, deps: open}
+	return p.merge(g, p.part(g, first.Leaves...), p.part(g, second.Leaves...), ctx) != nil
 }
 
 // components returns the strongly connected components of the dependence graph, sources

@@ -66,7 +66,9 @@ func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
 		depth--
 	}
 	along, source := filler.Path[depth], filler.Place().Reads[0]
-	moves := func(depth int) int64 { return source.Subscripts[len(source.Subscripts)-1].Coefficient(schedule.Dim(depth)) }
+	moves := func(depth int) int64 {
+		return source.Subscripts[len(source.Subscripts)-1].Coefficient(schedule.Dim(depth))
+	}
 	if depth <= filler.Depth(p.Tree.Buffer(filler.Write.Array).Scope) || filler.LaneSize() == 0 || moves(depth) != 1 {
 		return
 	}

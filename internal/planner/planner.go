@@ -100,7 +100,7 @@ func (p *planner) apply(step plan.Step) {
 }
 
 func (p *planner) nest(nest schedule.Nest, ctx context) {
-	for _, child := range nest.Children() {
+	for _, child := range p.fuse(nest.Children(), ctx) {
 		if child.Loop() != nil {
 			p.loop(child, ctx)
 		}

@@ -1,0 +1,101 @@
+package planner_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"polyloop/internal/deps"
+	"polyloop/internal/extract"
+	frontend "polyloop/internal/frontend/c"
+	"polyloop/internal/legal"
+	"polyloop/internal/plan"
+	"polyloop/internal/planner"
+	"polyloop/internal/target"
+)
+
+// choose returns the most ambitious plan for some loops on x86-64-v4, which must be legal.
+func choose(t *testing.T, loops string, serial bool) *plan.Editor {
+	t.Helper()
+	text := "void f(int n, int m, double A[n][n], double B[n][n], double C[n][n], double *x, double *y, int I[n][n], int *r) {\n" +
+		"int i, j, k, t;\n#pragma scop\n" + loops + "\n#pragma endscop\n}\n"
+	file, err := frontend.Parse("f.c", []byte(text), frontend.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	region, err := extract.Region(file.Regions[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	cpu, err := target.Lookup("x86-64-v4")
+	if err != nil {
+		t.Fatal(err)
+	}
+	editor, err := planner.Choose(region, deps.New(region), planner.Everything, planner.Options{Target: cpu, Serial: serial})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := legal.Check(editor.Tree, editor.Analysis); err != nil {
+		t.Fatalf("%v: %v", editor.Applied, err)
+	}
+	return editor
+}
+
+// over spells loops from 1 to n over the given counters.
+func over(counters string) string {
+	var text strings.Builder
+	for _, c := range counters {
+		fmt.Fprintf(&text, "for (%c = 1; %[1]c < n - 1; %[1]c++) ", c)
+	}
+	return text.String()
+}
+
+func TestPlans(t *testing.T) {
+	tests := []struct{ name, loops, want string }{
+		{"columns become rows", over("ji") + "A[i][j] = 2 * B[i][j];", `^interchange\(j, i\);.* parallel\(i.*vectorise\(j, `},
+		{"a dot product is vectorised across results, and its scalar confined to a tile",
+			over("ij") + "{ double s = 0; " + over("k") + "s += A[i][k] * B[j][k]; C[i][j] = s; }",
+			`^expand\(s, S0.j\).*vectorise\(S1.j, 24\).*pack\(S1.k_tile, B\[j\]\[k\]\).*contract\(s_j, j_tile\)$`},
+		{"a guarded minimum of sums is a product",
+			over("ijk") + "if (A[i][k] + B[k][j] < C[i][j]) C[i][j] = A[i][k] + B[k][j];", `jam\(i, \d\); vectorise\(j, \d+\); pack`},
+		{"the bulk of a triangular solve is packed",
+			over("i") + "for (k = 0; k < i; k++) " + over("j") + "B[i][j] -= A[i][k] * B[k][j];", `split\(S0, k < \d+\*floor.*pack\(S0a.k_tile, B\[k\]\[j\]\)`},
+		{"two sweeps are skewed, shifted and tiled in time",
+			over("t") + "{" + over("ij") + "B[i][j] = A[i-1][j] + A[i+1][j-1];" + over("ij") + "A[i][j] = B[i-1][j+1] + B[i+1][j]; }",
+			`^schedule\(t, \[t, i\], S0: \[t, i \+ 2\*t\], S1: \[t, i \+ 2\*t \+ 1\]\); tile\(t, i, \d+, \d+\); wavefront`},
+		{"rows of a recurrence in both directions overlap", over("ij") + "A[i][j] = A[i-1][j] / A[i][j-1];", `skew\(j, i, 1\); jam\(i, [48]\)$`},
+		{"recurrences along rows run in transposed squares", over("ij") + "A[i][j] += 0.5 * A[i][j-1];", `jam\(j, 8\); vectorise\(i, (8|16)\)$`},
+		{"a pivot is split off", over("kij") + "A[i][j] = A[i][j] * A[i][k] + A[k][j];", `^split\(S0, i < k\).*parallel.*vectorise`},
+		{"a window stays one body",
+			over("ij") + "{ double s = 0; for (k = -1; k <= 1; k++) s += x[k+1] * A[i+k][j]; B[i][j] = s; }", `unroll\(k, 3\); vectorise\(j, 8\); contract`},
+		{"an integer sum runs in lanes", over("ij") + "r[0] += I[i][j];", `vectorise\(j, `},
+		{"passes over the same rows are fused", over("ij") + "B[i][j] = 2 * A[i][j];" + over("ij") + "C[i][j] = B[i][j-1] + B[i][j+1];",
+			`^fuse\(S0.i, S1.i\);.* parallel`},
+		{"a floating-point sum keeps its order", over("ji") + "x[0] += A[i][j];", `^$`},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			steps := choose(t, test.loops, false).Applied
+			if !regexp.MustCompile(test.want).MatchString(steps.String()) {
+				t.Errorf("the plan %q does not match %s", steps, test.want)
+			}
+			if gains := test.want != `^$`; planner.Gains(steps) != gains {
+				t.Errorf("Gains is not %t", gains)
+			}
+			if serial := choose(t, test.loops, true).Applied.String(); regexp.MustCompile(`parallel|wavefront`).MatchString(serial) {
+				t.Errorf("the serial plan uses threads: %s", serial)
+			}
+		})
+	}
+}
+
+func TestLoopOrderDoesNotMatter(t *testing.T) {
+	const product = "C[i][j] += A[i][k] * B[k][j];"
+	want := choose(t, over("ijk")+product, false).Tree.Root().String()
+	for _, order := range []string{"ikj", "jik", "jki", "kij", "kji"} {
+		if got := choose(t, over(order)+product, false).Tree.Root().String(); got != want {
+			t.Errorf("%s ends as\n%s\nbut ijk as\n%s", order, got, want)
+		}
+	}
+}
