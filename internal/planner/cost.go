@@ -14,15 +14,16 @@ import (
 
 // Costs in cycles, for a recent out-of-order core. They rank kernels and predict no times.
 const (
-	simpleCost     = 0.4  // an addition, multiplication or comparison, of scalars or vectors
-	divideCost     = 4.5  // a division or square root, of scalars or vectors
-	callCost       = 20.0 // a library call, for each lane
-	scalarMoveCost = 0.5  // a load or store
-	vectorMoveCost = 0.8  // one that may straddle two cache lines
-	laneMoveCost   = 1.0  // gathering or scattering one lane
-	loopCost       = 0.5  // counting and branching
-	lineCost       = 2.0  // a cache line that the prefetcher has seen coming
-	jumpCost       = 30.0 // the first line after a jump to another row
+	simpleCost       = 0.4  // an addition, multiplication or comparison, of scalars or vectors
+	divideCost       = 4.5  // a division or square root, of scalars or vectors
+	callCost         = 20.0 // a library call, for each lane
+	scalarMoveCost   = 0.5  // a load or store
+	vectorMoveCost   = 0.8  // one that may straddle two cache lines
+	laneMoveCost     = 1.0  // gathering or scattering one lane
+	partialLanesCost = 3.0  // how much more that costs in a partial vector
+	loopCost         = 0.5  // counting and branching
+	lineCost         = 2.0  // a cache line that the prefetcher has seen coming
+	jumpCost         = 30.0 // the first line after a jump to another row
 
 	floatLatency  = 4.0
 	divideLatency = 14.0
@@ -220,6 +221,17 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	return perInstance * (1 + penalty*copies), true
 }
 
+// partialShare returns the share of a kernel's vectors that an edge cuts. A short loop that
+// another bounds is cut nearly every time.
+func (m *costModel) partialShare(k kernel) float64 {
+	if !slices.ContainsFunc(m.group.main.Source.Domain.Hull(), func(c presburger.Constraint) bool {
+		return c.Expr.Uses(k.vector.name) && len(filter(m.group.main.Counters(), func(name string) bool { return c.Expr.Uses(name) })) > 1
+	}) {
+		return 0
+	}
+	return min(2*float64(k.lanes)/float64(k.vector.trip), 1)
+}
+
 // rowsInFlight returns how many rows a streaming kernel walks at once.
 func (m *costModel) rowsInFlight(k kernel) float64 {
 	distinct := map[string]bool{}
@@ -239,7 +251,7 @@ func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 	case unit:
 		cells, each = cells*float64(k.vectors), vectorMoveCost
 	default:
-		each = laneMoveCost * float64(k.lanes)
+		each = laneMoveCost * float64(k.lanes) * (1 + partialLanesCost*m.partialShare(k))
 		if step := s.step(k.vector.name); stride == near && !s.written && 2*step <= k.lanes {
 			each = float64(step) * (vectorMoveCost + simpleCost)
 		} else if stride == far && k.transposes(s) {

@@ -59,7 +59,7 @@ func (p *planner) kernel(g *group, ctx context) bool {
 	if !ctx.blocked && slices.ContainsFunc(outer, func(a *axis) bool { return a.trip > 1 }) {
 		return false // once those loops are fixed, there may be more to gain
 	}
-	names := p.arrangeSourceLoops(g, slices.Concat(outer, blocks, inner))
+	names := p.arrangeSourceLoops(g, slices.Concat(outer, blocks, inner), k)
 	if k.skew != 0 {
 		p.apply(plan.Skew{Loops: p.Name(g.main, names[k.driver], names[k.jam]), Factor: k.skew})
 	}
@@ -67,11 +67,23 @@ func (p *planner) kernel(g *group, ctx context) bool {
 	return true
 }
 
-// arrangeSourceLoops gives a group with one body its source loops, unskewed, in the given order.
-func (p *planner) arrangeSourceLoops(g *group, order []*axis) map[*axis]string {
+// arrangeSourceLoops gives a group with one body its source loops, in the given order. A loop
+// that is skewed only by loops outside the kernel stays so, which keeps its blocks aligned
+// with its tiles. The vector loop is aligned with memory instead.
+func (p *planner) arrangeSourceLoops(g *group, order []*axis, k kernel) map[*axis]string {
+	outer, _, _ := k.loops(g)
 	rows := make([]schedule.Row, len(order))
 	for i, a := range order {
 		rows[i] = slices.Repeat(schedule.Row{a.rising}, len(g.Leaves))
+		for depth := g.Depth; depth < g.Depth+g.Perfect() && a != k.vector; depth++ {
+			row := g.Row(depth)
+			offset := row[0].Sub(a.rising)
+			if all(row, row[0].Equal) && offset.IsAffine() && all(g.axes, func(other *axis) bool {
+				return !offset.Uses(other.name) || slices.Contains(outer, other) && slices.Contains(order[:i], other)
+			}) {
+				rows[i] = row
+			}
+		}
 	}
 	names := map[*axis]string{}
 	for i, name := range p.arrangeRows(g, order, rows) {

@@ -202,7 +202,7 @@ func (p *planner) productKernel(g *group, pr *product) {
 	inner = filter(g.axes, func(a *axis) bool { return slices.Contains(inner, a) })
 	columns := filter(outer, func(a *axis) bool { return g.extends(a, pr.vector) })
 	rows := filter(outer, func(a *axis) bool { return !slices.Contains(columns, a) })
-	names := p.arrangeSourceLoops(g, slices.Concat(rows, []*axis{pr.jam}, columns, []*axis{pr.vector}, inner))
+	names := p.arrangeSourceLoops(g, slices.Concat(rows, []*axis{pr.jam}, columns, []*axis{pr.vector}, inner), pr.kernel)
 	if first := inner[0]; !first.fits(pr.depth) {
 		depth := g.main.Depth(names[first])
 		if pr.depth > 1 {

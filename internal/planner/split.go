@@ -19,7 +19,7 @@ func (p *planner) tileAndSplit(g *group, t tiling, ctx context) {
 	names := p.tile(g, t)
 	for i, leaf := range g.Leaves {
 		sum := slices.IndexFunc(leaf.Counters(), func(name string) bool { return !leaf.Write.Uses(name) })
-		if !accumulates(leaf) || sum < 0 || len(leaf.Loops) < len(g.main.Loops) {
+		if !accumulates(leaf) || sum < 0 {
 			continue
 		}
 		bulk := presburger.Where()

@@ -78,7 +78,7 @@ func (p *planner) window(g *group, ctx context) bool {
 		return true
 	}
 	outer := filter(long, func(a *axis) bool { return a != k.vector })
-	names := p.arrangeSourceLoops(g, append(outer, k.vector))
+	names := p.arrangeSourceLoops(g, append(outer, k.vector), k)
 	for _, leaf := range g.Leaves {
 		for depth := g.Depth + len(names); depth < len(leaf.Path); depth++ {
 			if loop := leaf.Path[depth].Loop; !loop.IsPoint() {
