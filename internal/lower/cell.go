@@ -21,7 +21,10 @@ type instance struct {
 }
 
 // A mask selects the lanes from <= l < to.
-type mask struct{ from, to *loops.Expr }
+type mask struct {
+	from, to *loops.Expr
+	spareRow bool // the source may not have this row at all, so that even its scalars are arbitrary
+}
 
 func (m *mask) same(other *mask) bool {
 	return m == other || m != nil && other != nil && m.from.Same(other.from) && m.to.Same(other.to)
@@ -58,7 +61,8 @@ func (c *code) cellOf(in *instance, at site) *cell {
 	found := &cell{Access: access, steps: make([]int64, len(access.Subscripts))}
 	found.Subscripts = schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(in.point) })
 	isTarget := at.number == 0 && !in.foldsLanes()
-	if in.lanes > 0 && (isTarget || access.Conditional || access.Uses(in.lane)) {
+	mayNotExist := access.Conditional && len(access.Subscripts) > 0
+	if in.lanes > 0 && (isTarget || mayNotExist || access.Uses(in.lane)) {
 		for i, e := range access.Subscripts {
 			found.steps[i] = e.Coefficient(in.lane)
 		}

@@ -79,7 +79,7 @@ func (l *Lowerer) Statement(leaf *schedule.Placed) []loops.Stmt {
 // given iteration of its innermost loop. Only the lanes from <= l < to are active.
 func (l *Lowerer) PartialVector(leaf *schedule.Placed, lanes int, first presburger.Expr, from, to *loops.Expr) []loops.Stmt {
 	lane := schedule.Dim(len(leaf.Leaf.Path) - 1)
-	in := &instance{leaf: leaf, point: map[string]presburger.Expr{lane: first}, lane: lane, lanes: lanes, mask: &mask{from, to}}
+	in := &instance{leaf: leaf, point: map[string]presburger.Expr{lane: first}, lane: lane, lanes: lanes, mask: &mask{from: from, to: to}}
 	return l.straightLine([]*instance{in}, nil).body
 }
 

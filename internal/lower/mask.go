@@ -78,7 +78,7 @@ func (b *Block) maskOf(m *member, in *instance, spareRows bool) *mask {
 		return nil
 	}
 	zero := loops.Int(loops.Index, 0)
-	lanes := &mask{zero, loops.Int(loops.Index, int64(in.lanes))}
+	lanes := &mask{from: zero, to: loops.Int(loops.Index, int64(in.lanes)), spareRow: len(row) > 0}
 	if len(from) > 0 {
 		lanes.from = loops.Fold(loops.Max, from...)
 	}

@@ -41,7 +41,7 @@ func wrapping(e *loops.Expr, accumulator int64) *loops.Expr {
 // evaluates this part. A vector evaluates it in all, so it must neither read nor overflow in the others.
 func (c *code) translate(in *instance, e, when *loops.Expr) *loops.Expr {
 	switch {
-	case e.Op == loops.Operand && in.partial != nil && in.cells[1+e.Int] == in.cells[0]:
+	case e.Op == loops.Operand && in.partial != nil && in.leaf.Leaf.Reads[e.Int].SameCell(in.leaf.Leaf.Write):
 		return in.partial
 	case e.Op == loops.Operand:
 		return c.load(in.cells[1+e.Int], when)
@@ -63,7 +63,8 @@ func (c *code) translate(in *instance, e, when *loops.Expr) *loops.Expr {
 		args[i] = c.translate(in, arg, inner)
 		lanes = max(lanes, args[i].Lanes)
 	}
-	if when != nil && e.Type.IsInteger() && len(args) > 0 && e.Op != loops.Convert {
+	speculative := when != nil || in.mask != nil && in.mask.spareRow
+	if speculative && e.Type.IsInteger() && len(args) > 0 && e.Op != loops.Convert {
 		lanes = in.lanes // vectors wrap
 	}
 	for i := range args {
