@@ -35,13 +35,16 @@ func Generate(kernel *loops.Kernel, tree *schedule.Tree, analysis *deps.Analysis
 		Lowerer: &lower.Lowerer{Scope: index.Scope{}, Layouts: map[*model.Array]*lower.Layout{}, VectorBytes: opts.Target.VectorBytes},
 		tree:    tree, force: opts.Force,
 		placed: map[*schedule.Leaf]*schedule.Placed{}, shadows: map[*schedule.Leaf][]presburger.Set{},
-		locals: map[*schedule.Loop][]loops.Stmt{},
+		locals: map[*schedule.Loop][]loops.Stmt{}, perThread: map[*model.Array]bool{},
 	}
 	for _, p := range tree.Region.Params {
 		g.Scope[p.Name] = p.Var
 	}
 	for _, leaf := range tree.Leaves {
 		g.place(leaf)
+	}
+	if err := g.checkMagnitudes(); err != nil {
+		return err
 	}
 	scratch, err := g.layOut(analysis)
 	if err != nil {
@@ -64,12 +67,14 @@ type generator struct {
 	shadows map[*schedule.Leaf][]presburger.Set
 	// locals holds the declarations that open each loop's body, and under nil the kernel's.
 	locals map[*schedule.Loop][]loops.Stmt
+	// perThread holds the buffers on the heap of which each thread has its own part.
+	perThread map[*model.Array]bool
 }
 
 // A context is what is known at a place in the generated code.
 type context struct {
 	known    presburger.Set
-	threaded bool // inside a loop that threads share
+	threaded bool // no further loop may be shared among threads
 	partial  bool // in the code for partial tiles, where point loops stay loops
 }
 
@@ -92,7 +97,7 @@ func (g *generator) nest(nest schedule.Nest, ctx context) []loops.Stmt {
 	var body []loops.Stmt
 	for _, child := range nest.Children() {
 		child.Leaves = slices.DeleteFunc(slices.Clone(child.Leaves), func(leaf *schedule.Leaf) bool {
-			return g.shadows[leaf][nest.Depth].Intersect(ctx.known).IsEmpty()
+			return g.shadows[leaf][len(leaf.Path)].Intersect(ctx.known).IsEmpty()
 		})
 		switch {
 		case len(child.Leaves) == 0:

@@ -48,8 +48,8 @@ func (g *generator) layOut(analysis *deps.Analysis) ([]loops.Buffer, error) {
 			g.locals[scope] = append(g.locals[scope], &loops.Declare{Var: layout.Var, Length: length})
 			continue
 		}
-		allocation := loops.Buffer{Var: layout.Var}
-		allocation.PerThread = slices.ContainsFunc(around, func(l schedule.Level) bool { return l.Loop.Mark == schedule.Parallel })
+		allocation := loops.Buffer{Var: layout.Var, PerThread: slices.ContainsFunc(around, isParallel)}
+		g.perThread[buffer.Array] = allocation.PerThread
 		for _, axis := range layout.Axes {
 			extent := g.Scope.Expr(axis.Extent)
 			if !axis.Extent.IsConstant() {
@@ -101,7 +101,7 @@ func (g *generator) box(buffer *schedule.Buffer) (*lower.Layout, error) {
 		}
 		axis.Subscript = i
 		if buffer.Packed {
-			axis = padded(axis, users, array)
+			axis = padded(axis, values, users, array)
 		}
 		layout.Axes = append(layout.Axes, axis)
 	}
@@ -143,12 +143,17 @@ func axisFor(values presburger.Set, outer int) (lower.Axis, bool) {
 }
 
 // padded widens an axis that stands for a point loop to the whole of that loop, so that
-// vectors stay aligned and spare lanes stay inside.
-func padded(axis lower.Axis, users []*schedule.Leaf, array *model.Array) lower.Axis {
+// vectors stay aligned and spare lanes stay inside. After a split, the loop of one user may
+// span only some of the values that are copied.
+func padded(axis lower.Axis, values presburger.Set, users []*schedule.Leaf, array *model.Array) lower.Axis {
+	spans := func(loop *schedule.Loop) bool {
+		value := presburger.Var(subscript)
+		return values.Implies(presburger.GE(value, presburger.Expr{})) && values.Implies(presburger.LT(value, presburger.Const(loop.Size)))
+	}
 	for _, leaf := range users {
 		for _, read := range leaf.Reads {
 			for _, level := range leaf.Path {
-				if read.Array == array && level.Loop.IsPoint() && level.At.Equal(read.Subscripts[axis.Subscript]) {
+				if read.Array == array && level.Loop.IsPoint() && level.At.Equal(read.Subscripts[axis.Subscript]) && spans(level.Loop) {
 					axis.Origin, axis.Extent = presburger.Expr{}, presburger.Const(level.Loop.Size)
 				}
 			}

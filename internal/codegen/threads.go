@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"polyloop/internal/loops"
+	"polyloop/internal/model"
 	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
@@ -17,6 +18,7 @@ const coarseTile = 48
 func (g *generator) parallel(nest schedule.Nest, ctx context) []loops.Stmt {
 	outer := g.header(nest, ctx)
 	if outer.runsOnce() {
+		outer.inside.threaded = slices.ContainsFunc(nest.Leaves, g.forksInsideBuffer)
 		return g.wrap(outer, g.body(nest, outer.inside))
 	}
 	headers, inside, inner := []header{outer}, outer.inside, nest
@@ -42,6 +44,16 @@ func (g *generator) parallel(nest schedule.Nest, ctx context) []loops.Stmt {
 	}
 	return g.guarded(outer, body)
 }
+
+// forksInsideBuffer reports whether the leaf has a parallel loop inside the scope of a
+// per-thread buffer. Threads that began there would each look in a part that was never filled.
+func (g *generator) forksInsideBuffer(leaf *schedule.Leaf) bool {
+	return slices.ContainsFunc(leaf.Accesses(), func(a model.Access) bool {
+		return g.perThread[a.Array] && slices.ContainsFunc(leaf.Path[g.Layouts[a.Array].Scope:], isParallel)
+	})
+}
+
+func isParallel(level schedule.Level) bool { return level.Loop.Mark == schedule.Parallel }
 
 func (g *generator) joins(nest schedule.Nest) bool {
 	next := nest.Body().Loop()

@@ -1,0 +1,106 @@
+package codegen
+
+import (
+	"math"
+	"slices"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/model"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
+)
+
+const (
+	// maxParameter is the most that the model allows a parameter whose Range is not narrower.
+	maxParameter = 1 << 40
+	// maxIndex leaves room in 64 bits for a loop's last step and for sums of a few indices.
+	maxIndex = 1 << 60
+)
+
+// magnitudes holds a bound on the absolute value of each parameter and loop.
+type magnitudes map[string]float64
+
+// of bounds the absolute value of e, and of all that is computed on the way to it.
+func (m magnitudes) of(e presburger.Expr) (value, peak float64) {
+	value = math.Abs(float64(e.Constant()))
+	for _, t := range e.Terms() {
+		atom := m[t.Name]
+		if t.Div != nil {
+			numerator, inner := m.of(t.Div.Numerator)
+			atom, peak = numerator/float64(t.Div.Denominator)+1, max(peak, inner)
+		}
+		value += math.Abs(float64(t.Coefficient)) * atom
+	}
+	return value, max(peak, value)
+}
+
+// ofLoop bounds a loop's counter within one convex piece, by its tightest bound on each side.
+func (m magnitudes) ofLoop(dim string, constraints []presburger.Constraint) float64 {
+	h, widest := header{dim: dim, stride: stride{step: 1}}, 0.0
+	explicit := h.explicit(presburger.Where(constraints...))
+	for _, side := range []int64{+1, -1} {
+		tightest := math.Inf(1)
+		for _, b := range h.solveAll(explicit, side) {
+			value, _ := m.of(b.affine)
+			tightest = min(tightest, value)
+		}
+		widest = max(widest, tightest)
+	}
+	return widest
+}
+
+func parameterMagnitude(p *model.Param) float64 {
+	allowed, value := presburger.Where(p.Range...), presburger.Var(p.Name)
+	least, hasLeast := allowed.Min(value)
+	most, hasMost := allowed.Max(value)
+	if !hasLeast || !hasMost {
+		return maxParameter
+	}
+	return max(-float64(least), float64(most))
+}
+
+// checkMagnitudes refuses a schedule whose bounds or subscripts could overflow. The model's
+// own cannot, but a plan may multiply them by any factor.
+func (g *generator) checkMagnitudes() error {
+	m, deepest := magnitudes{}, 0
+	for _, p := range g.tree.Region.Params {
+		m[p.Name] = parameterMagnitude(p)
+	}
+	for _, leaf := range g.tree.Leaves {
+		deepest = max(deepest, len(leaf.Path))
+	}
+	// A loop that leaves share runs over the iterations of them all.
+	for depth, dim := range schedule.Dims(0, deepest) {
+		for _, leaf := range g.tree.Leaves {
+			if depth < len(leaf.Path) {
+				for _, constraints := range g.shadows[leaf][depth+1].Disjuncts() {
+					m[dim] = max(m[dim], m.ofLoop(dim, constraints))
+				}
+			}
+		}
+	}
+	overflows := func(e presburger.Expr) bool {
+		_, peak := m.of(e)
+		return peak > maxIndex
+	}
+	for _, leaf := range g.tree.Leaves {
+		if slices.ContainsFunc(g.indices(leaf), overflows) {
+			return diag.At(leaf.Pos, "the loops around %s could overflow 64 bits", leaf.Name).WithHint("use smaller factors in the plan")
+		}
+	}
+	return nil
+}
+
+// indices lists the expressions that the code for a leaf is made from.
+func (g *generator) indices(leaf *schedule.Leaf) []presburger.Expr {
+	all := slices.Clone(g.placed[leaf].Counters)
+	for _, access := range g.placed[leaf].Accesses() {
+		all = append(all, access.Subscripts...)
+	}
+	for _, shadow := range g.shadows[leaf] {
+		for _, c := range slices.Concat(shadow.Disjuncts()...) {
+			all = append(all, c.Expr)
+		}
+	}
+	return all
+}
