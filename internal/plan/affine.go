@@ -143,12 +143,12 @@ func (s Unimodular) apply(e *Editor) error {
 	if len(s.Loops.Names) != size || slices.ContainsFunc(s.Matrix, func(row []int64) bool { return len(row) != size }) {
 		return errors.New("the matrix needs one row and one column for each loop")
 	}
-	if d := determinant(s.Matrix); d.CmpAbs(big.NewInt(1)) != 0 {
-		return fmt.Errorf("the determinant is %v, not 1 or -1", d)
-	}
 	nest, at, err := e.band(s.Loops)
 	if err != nil {
 		return err
+	}
+	if d := determinant(s.Matrix); d.CmpAbs(big.NewInt(1)) != 0 {
+		return fmt.Errorf("the determinant is %v, not 1 or -1", d)
 	}
 	rows := make([]schedule.Row, size)
 	for i := range rows {
@@ -217,6 +217,9 @@ func (s Schedule) apply(e *Editor) error {
 	nest, at, err := e.band(s.Loop)
 	if err != nil {
 		return err
+	}
+	if len(s.Names) > maxDepth {
+		return tooDeep()
 	}
 	rows, err := s.rows(e, nest)
 	if err != nil {

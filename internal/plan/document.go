@@ -9,11 +9,9 @@ import (
 const Version = 1
 
 // A Document is a parsed plan text: plans for some regions, or one for all.
-type Document struct{ sections []section }
-
-type section struct {
-	region RegionName // the zero value stands for every region
-	plan   Plan
+type Document struct {
+	plans   map[RegionName]Plan // the zero name stands for every region
+	regions []RegionName        // those that are named, in order
 }
 
 // A RegionName identifies a region in a way that survives edits elsewhere in the file.
@@ -32,21 +30,12 @@ func (r RegionName) String() string {
 
 // For returns the plan for a region, or false if the document has none.
 func (d *Document) For(region RegionName) (Plan, bool) {
-	for _, wanted := range []RegionName{region, {}} {
-		if i := slices.IndexFunc(d.sections, func(s section) bool { return s.region == wanted }); i >= 0 {
-			return d.sections[i].plan, true
-		}
+	plan, ok := d.plans[region]
+	if !ok {
+		plan, ok = d.plans[RegionName{}]
 	}
-	return nil, false
+	return plan, ok
 }
 
 // Regions lists the regions that the document names.
-func (d *Document) Regions() []RegionName {
-	var names []RegionName
-	for _, s := range d.sections {
-		if s.region != (RegionName{}) {
-			names = append(names, s.region)
-		}
-	}
-	return names
-}
+func (d *Document) Regions() []RegionName { return slices.Clone(d.regions) }

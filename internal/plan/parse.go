@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 	"text/scanner"
@@ -31,7 +30,7 @@ func Parse(file, text string) (*Document, error) {
 	if file != "" && p.scanner.TokenText() != "version" {
 		p.fail("a plan file begins with version(%d)", Version)
 	}
-	document := &Document{}
+	document := &Document{plans: map[RegionName]Plan{}}
 	for p.err == nil && p.token != scanner.EOF {
 		if !p.accept(';') {
 			p.clause(document)
@@ -48,6 +47,8 @@ type parser struct {
 	file, text string
 	scanner    scanner.Scanner
 	token      rune
+	previous   rune
+	region     RegionName // whose plan is being read
 	err        *diag.Diagnostic
 }
 
@@ -61,20 +62,19 @@ func (p *parser) clause(document *Document) {
 			p.failAt(start, "the plan has format version %d, but this polyloop reads only up to %d", version, Version)
 		}
 	case "region":
-		region := RegionName{p.name(), 1}
+		p.region = RegionName{p.name(), 1}
 		if p.accept(',') {
-			region.Ordinal = int(p.count())
+			p.region.Ordinal = int(p.count())
 		}
-		if slices.Contains(document.Regions(), region) {
-			p.failAt(start, "%v has two plans", region)
+		if _, known := document.plans[p.region]; known {
+			p.failAt(start, "%v has two plans", p.region)
 		}
-		document.sections = append(document.sections, section{region: region})
+		document.plans[p.region], document.regions = nil, append(document.regions, p.region)
 	default:
-		if len(document.sections) == 0 {
-			document.sections = []section{{}}
-		}
-		last := &document.sections[len(document.sections)-1]
-		last.plan = append(last.plan, p.step(start, verb))
+		document.plans[p.region] = append(document.plans[p.region], p.step(start, verb))
+	}
+	if p.previous == ',' {
+		p.fail("expected a name")
 	}
 	p.expect(')')
 }
@@ -106,7 +106,11 @@ func (p *parser) step(start diag.Pos, verb string) Step {
 	case "split":
 		return Split{p.name(), formula(p.then(), ")", presburger.ParseCondition)}
 	case "tile":
-		s := Tile{p.loops(anyNumber), append([]int64{p.count()}, trailing(p, p.count)...)}
+		s := Tile{Loops: p.loops(anyNumber)}
+		if p.previous != ',' {
+			p.expect(',')
+		}
+		s.Sizes = separated(p, p.count)
 		if len(s.Sizes) != len(s.Loops.Names) {
 			p.failAt(start, "tile needs one size for each loop")
 		}
@@ -185,18 +189,31 @@ func formula[T any](p *parser, stops string, parse func(string) (T, error)) T {
 			depth--
 		}
 	}
-	value, err := parse(p.text[from:max(from, p.scanner.Offset)])
+	value, err := parse(withoutComments(p.text[from:max(from, p.scanner.Offset)]))
 	if err != nil {
 		p.failAt(start, "in this formula: %v", err)
 	}
 	return value
 }
 
+func withoutComments(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i], _, _ = strings.Cut(line, "#")
+	}
+	return strings.Join(lines, "\n")
+}
+
 func bracketed[T any](p *parser, item func() T) []T {
 	p.expect('[')
-	items := append([]T{item()}, trailing(p, item)...)
+	items := separated(p, item)
 	p.expect(']')
 	return items
+}
+
+// separated reads one or more items with commas between them.
+func separated[T any](p *parser, item func() T) []T {
+	return append([]T{item()}, trailing(p, item)...)
 }
 
 // trailing reads items for as long as a comma announces one.
@@ -261,6 +278,7 @@ func (p *parser) next() {
 	if p.err != nil {
 		return
 	}
+	p.previous = p.token
 	for p.token = p.scanner.Scan(); p.token == '#'; p.token = p.scanner.Scan() {
 		for c := p.scanner.Next(); c != '\n' && c != scanner.EOF; {
 			c = p.scanner.Next()

@@ -12,6 +12,7 @@ import (
 	"polyloop/internal/deps"
 	"polyloop/internal/diag"
 	"polyloop/internal/schedule"
+	"polyloop/presburger"
 )
 
 // A Step is one transformation.
@@ -35,10 +36,25 @@ type Editor struct {
 // Apply carries out the steps. After an error the tree must not be used.
 func (e *Editor) Apply(steps ...Step) error {
 	for _, step := range steps {
-		if err := step.apply(e); err != nil {
+		if err := presburger.Try(func() error { return e.apply(step) }); err != nil {
 			return diag.At(e.Tree.Region.Source.Pos, "cannot apply %v: %v", step, err)
 		}
 		e.Applied = append(e.Applied, step)
+	}
+	return nil
+}
+
+// maxDepth bounds the loops around a statement, and with them the work of all later stages.
+const maxDepth = 40
+
+func tooDeep() error { return fmt.Errorf("a statement would be inside more than %d loops", maxDepth) }
+
+func (e *Editor) apply(step Step) error {
+	if err := step.apply(e); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(e.Tree.Leaves, func(leaf *schedule.Leaf) bool { return len(leaf.Path) > maxDepth }) {
+		return tooDeep()
 	}
 	return nil
 }
