@@ -1,0 +1,98 @@
+package legal_test
+
+import (
+	"fmt"
+	"testing"
+
+	"polyloop/internal/legal"
+	"polyloop/internal/model"
+	"polyloop/internal/schedule"
+	"polyloop/internal/testregion"
+	"polyloop/presburger"
+)
+
+const (
+	diagonal  = "for i in 1..n for j in 0..n A[i][j] = A[i - 1][j + 1];"
+	stencil   = "for i in 1..n for j in 1..n A[i][j] = A[i - 1][j] + A[i][j - 1];"
+	producer  = "for i in 0..n x[i] = i; for i in 0..n y[i] = x[i + 1];"
+	rowSums   = "for i in 0..n { g = 0; for j in 0..m g += A[i][j]; x[i] = g; }"
+	total     = "for i in 0..n for j in 0..n u[0] += M[i][j];"
+	broadcast = "for i in 0..n for j in 0..n A[i][j] = x[j];"
+)
+
+func TestAccepts(t *testing.T) {
+	for _, test := range []struct{ source, steps string }{
+		{diagonal, ""},
+		{diagonal, "reverse(j); parallel(j)"},
+		{diagonal, "vectorise(j, 8)"},
+		{diagonal, "skew(j, i, 1); tile(i, j, 4, 4)"},
+		{stencil, "tile(i, j, 4, 4); wavefront(i_tile, j_tile)"},
+		{stencil, "jam(i, 4)"},
+		{producer, "shift(S1.i, 1); fuse(S0.i, S1.i)"},
+		{rowSums, "expand(g, i); distribute(i); interchange(i, j)"},
+		{rowSums, "expand(g, i); contract(g_i, i); parallel(i)"},
+		{total, "reverse(i); interchange(i, j); vectorise(j, 8)"},
+		{broadcast, "pack(i, x[j]); split(S0, j < i); parallel(i)"},
+		{"for i in 0..n { t = 0; if (x[i] > 0) t = x[i]; y[i] = t; }", "expand(t, i); vectorise(i, 4)"},
+	} {
+		editor := testregion.Apply(t, test.source, test.steps)
+		if err := legal.Check(editor.Tree, editor.Analysis); err != nil {
+			t.Errorf("%s: %v", test.steps, err)
+		}
+	}
+}
+
+func TestRejects(t *testing.T) {
+	for _, test := range []struct{ source, steps, want string }{
+		{diagonal, "interchange(i, j)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:67: S0(i=1, j=1) and S0(i=2, j=0) would swap in j"},
+		{diagonal, "tile(i, j, 4, 4)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:67: S0(i=1, j=4) and S0(i=2, j=3) would swap in j_tile"},
+		{diagonal, "jam(i, 2)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:67: S0(i=2, j=1) and S0(i=3, j=0) would swap in j"},
+		{diagonal, "parallel(i)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:67: S0(i=1, j=1) and S0(i=2, j=0) would run side by side in i"},
+		{stencil, "vectorise(j, 4)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:81: S0(i=1, j=1) and S0(i=1, j=2) would run side by side in j"},
+		{producer, "fuse(S0.i, S1.i)", "f.c:4:29: the plan breaks the flow dependence on x from here to f.c:4:74: S0(i=1) and S1(i=0) would swap in i"},
+		{"for i in 0..n { x[i] = 0; y[i] = x[i]; }", "distribute(i, [S1], [S0])", "f.c:4:31: the plan breaks the flow dependence on x from here to f.c:4:48: S0(i=0) and S1(i=0) would swap"},
+		{total, "parallel(i)", "f.c:4:57: the plan breaks the flow and anti and output dependence on u from here to f.c:4:57: S0(i=0, j=0) and S0(i=1, j=0) would run side by side in i"},
+		{"for i in 0..n g += x[i];", "reverse(i)", "f.c:4:29: the plan breaks the flow and anti and output dependence on g from here to f.c:4:29: S0(i=0) and S0(i=1) would swap in i"},
+		{"for i in 0..n { u[0] += v[i]; u[0] |= 1; }", "distribute(i)", "f.c:4:45: the plan breaks the flow and anti and output dependence on u from here to f.c:4:31: S1(i=0) and S0(i=1) would swap"},
+		{"for i in 0..n { u[0] += v[i]; v[i] = u[0]; }", "vectorise(i, 4)", "f.c:4:31: the plan breaks the flow dependence on u from here to f.c:4:52: S0(i=0) and S1(i=1) would run side by side in i"},
+		{rowSums, "expand(g, i); contract(g_i, i); shift(S2.i, 1)", "f.c:4:31: the plan breaks the flow dependence on g_i from here to f.c:4:87: S0(i=0) and S2(i=0) would not share one g_i"},
+		{rowSums, "expand(g, i); contract(g_i, i); distribute(i)", "f.c:4:31: i is no longer an ordinary loop around all uses of g_i"},
+		{rowSums, "expand(g, i); contract(g_i, i); unroll(i, 2)", "f.c:4:31: i is no longer an ordinary loop around all uses of g_i"},
+		{"for i in 0..n for j in 1..n x[j] = x[j - 1];", "pack(i, x[j - 1])", "f.c:4:57: the plan breaks the flow dependence on x from here to f.c:4:64: S0(i=0, j=1) and x_pack(i=0, j=2) would swap"},
+		{broadcast, "pack(i, x[j]); shift(S0.i, 1)", "f.c:4:67: x_pack would not hold what S0 reads from it"},
+		{broadcast, "pack(i, x[j]); fuse(x_pack.j, S0.j)", "f.c:4:67: x_pack would not hold what S0 reads from it"},
+	} {
+		t.Run(test.steps, func(t *testing.T) {
+			editor := testregion.Apply(t, test.source, test.steps)
+			testregion.Expect(t, fmt.Sprint(legal.Check(editor.Tree, editor.Analysis)), test.want)
+		})
+	}
+}
+
+// The check trusts no step, so it must also catch trees that only a faulty one could make.
+func TestRejectsDamagedTrees(t *testing.T) {
+	edit := func(name string, change func(*model.Statement)) func(*schedule.Tree) {
+		return func(tree *schedule.Tree) {
+			for _, leaf := range tree.Leaves {
+				if leaf.Name == name {
+					leaf.Edit(change)
+				}
+			}
+		}
+	}
+	for _, test := range []struct {
+		damage func(*schedule.Tree)
+		want   string
+	}{
+		{edit("S2", func(s *model.Statement) { s.Domain = presburger.Where() }), "f.c:4:80: S2 would run instances twice, or ones that the source lacks"},
+		{edit("S2", func(s *model.Statement) { s.Domain = presburger.Set{} }), "f.c:4:80: some instances of S2 would not run"},
+		{edit("S1", func(s *model.Statement) { s.Value = s.Value.Args[0] }), "f.c:4:66: S1 would compute another value than the source does"},
+		{edit("S2", func(s *model.Statement) { s.Write.Subscripts = []presburger.Expr{{}} }), "f.c:4:80: S2 would touch another cell than the source does"},
+		{edit("S2", func(s *model.Statement) { s.Reads[0].Subscripts = []presburger.Expr{{}} }), "f.c:4:87: S2 would not see the g that S0 writes"},
+		{edit("S1out", func(s *model.Statement) { s.Domain = presburger.Set{} }), "f.c:4:66: the final value of g would be lost"},
+	} {
+		editor := testregion.Apply(t, rowSums, "expand(g, i)")
+		test.damage(editor.Tree)
+		testregion.Expect(t, fmt.Sprint(legal.Check(editor.Tree, editor.Analysis)), test.want)
+	}
+}
