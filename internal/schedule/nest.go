@@ -26,12 +26,6 @@ func (n Nest) Loop() *Loop {
 // Perfect returns the number of loops in the nest that enclose all of its leaves.
 func (n Nest) Perfect() int { return Shared(n.Leaves[0], n.Leaves[len(n.Leaves)-1]) - n.Depth }
 
-// IsPerfect reports whether every loop in the nest encloses all of its leaves.
-func (n Nest) IsPerfect() bool {
-	end := n.Depth + n.Perfect()
-	return !slices.ContainsFunc(n.Leaves, func(leaf *Leaf) bool { return len(leaf.Path) > end })
-}
-
 // Body returns the inside of the nest's loop.
 func (n Nest) Body() Nest { return Nest{n.Leaves, n.Depth + 1} }
 

@@ -86,7 +86,6 @@ S2`)
 	outer, inner := tree.Around(tree.Leaves[1], 0), tree.Around(tree.Leaves[1], 1)
 	for _, test := range []struct{ what, got, want string }{
 		{"loops around all", fmt.Sprint(tree.Root().Perfect(), outer.Perfect(), inner.Perfect()), "0 1 1"},
-		{"perfection", fmt.Sprint(outer.IsPerfect(), inner.IsPerfect()), "false true"},
 		{"children", fmt.Sprint(len(tree.Root().Children()), len(outer.Body().Children())), "2 2"},
 		{"range", fmt.Sprint(inner.Range(inner.Row(1))), "-9 7 true"},
 		{"names", outer.UnusedName("j") + " " + outer.UnusedName("k"), "j2 k"},
