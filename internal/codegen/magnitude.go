@@ -10,12 +10,8 @@ import (
 	"polyloop/presburger"
 )
 
-const (
-	// maxParameter is the most that the model allows a parameter whose Range is not narrower.
-	maxParameter = 1 << 40
-	// maxIndex leaves room in 64 bits for a loop's last step and for sums of a few indices.
-	maxIndex = 1 << 60
-)
+// maxIndex leaves room in 64 bits for a loop's last step and for sums of a few indices.
+const maxIndex = 1 << 60
 
 // magnitudes holds a bound on the absolute value of each parameter and loop.
 type magnitudes map[string]float64
@@ -54,7 +50,7 @@ func parameterMagnitude(p *model.Param) float64 {
 	least, hasLeast := allowed.Min(value)
 	most, hasMost := allowed.Max(value)
 	if !hasLeast || !hasMost {
-		return maxParameter
+		return model.MaxParameter
 	}
 	return max(-float64(least), float64(most))
 }

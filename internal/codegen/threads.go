@@ -75,15 +75,11 @@ func isUneven(nest schedule.Nest, end int) bool {
 				return slices.ContainsFunc(leaf.Path[:depth+1], func(level schedule.Level) bool { return level.At.Uses(name) })
 			})
 			if coarse > 1 || slices.ContainsFunc(slices.Concat(leaf.Source.Domain.Disjuncts()...), func(c presburger.Constraint) bool {
-				return c.Expr.Uses(countersIn(leaf, at)...) && c.Expr.Uses(inner...)
+				return c.Expr.Uses(leaf.CountersIn(at)...) && c.Expr.Uses(inner...)
 			}) {
 				return true
 			}
 		}
 	}
 	return false
-}
-
-func countersIn(leaf *schedule.Leaf, e presburger.Expr) []string {
-	return slices.DeleteFunc(leaf.Counters(), func(name string) bool { return !e.Uses(name) })
 }

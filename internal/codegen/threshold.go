@@ -36,7 +36,7 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int) loops.Check 
 	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, cycles, number(max(least, float64(buffers*cyclesPerBuffer))))}
 	for _, leaf := range deepest(g.tree.Root()) {
 		for _, level := range leaf.Path {
-			counters := countersIn(leaf, level.At)
+			counters := leaf.CountersIn(level.At)
 			if least := g.leastLength(leaf, level.Loop); least > 0 && len(counters) == 1 {
 				test := loops.Apply(loops.GreaterEqual, g.span(leaf, presburger.Var(counters[0])), number(least))
 				if test.Args[0].Args[0].Op != loops.Const && !slices.ContainsFunc(tests, test.Same) {

@@ -65,7 +65,7 @@ func (g *generator) work(nest schedule.Nest, weight func(*schedule.Leaf) float64
 func density(leaf *schedule.Leaf) float64 {
 	share, corners := 1.0, 1.0
 	for _, c := range leaf.Source.Domain.Hull() {
-		if len(countersIn(leaf, c.Expr)) > 1 && corners < 3 {
+		if len(leaf.CountersIn(c.Expr)) > 1 && corners < 3 {
 			corners++
 			share /= corners
 		}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/model"
 	"polyloop/presburger"
 )
 
@@ -13,7 +14,7 @@ import (
 // large parameters may be: somewhere between minParameterLimit and maxParameterLimit.
 const (
 	maxMagnitude      = 1 << 50
-	maxParameterLimit = 1 << 40
+	maxParameterLimit = model.MaxParameter
 	minParameterLimit = 1 << 20
 	maxWeight         = maxMagnitude / minParameterLimit
 )

@@ -65,6 +65,7 @@ const (
 	// a0 b0 a2 b2 ... OddBlocks gives a1 b1 a3 b3 ...
 	EvenBlocks
 	OddBlocks
+	Slide // the vector that begins at lane Int of two that are laid end to end
 )
 
 // An Expr is a node of an immutable expression tree without side effects.

@@ -110,7 +110,7 @@ func (e *Expr) functionName() string {
 		return e.Var.Name + ".lanes"
 	}
 	return map[Op]string{Min: "min", Max: "max", FloorDiv: "floordiv", Splat: "splat", Iota: "iota",
-		Differs: "differs", FirstLane: "first", EvenBlocks: "even", OddBlocks: "odd"}[e.Op]
+		Differs: "differs", FirstLane: "first", EvenBlocks: "even", OddBlocks: "odd", Slide: "slide"}[e.Op]
 }
 
 func (e *Expr) constantText() string {

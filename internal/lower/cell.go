@@ -159,3 +159,22 @@ func both(a, b *loops.Expr) *loops.Expr {
 	}
 	return loops.Apply(loops.And, a, b)
 }
+
+// contiguous returns the number of the subscript along which a cell's array is laid out.
+func (c *code) contiguous(x *cell) int {
+	axes := c.Layouts[x.Array].Axes
+	return axes[len(axes)-1].Subscript
+}
+
+// crossesRows reports whether the lanes of a cell lie in different rows.
+func (c *code) crossesRows(x *cell) bool {
+	return slices.ContainsFunc(slices.Delete(slices.Clone(x.steps), c.contiguous(x), c.contiguous(x)+1), func(step int64) bool { return step != 0 })
+}
+
+// moved returns the cell that lies some elements further along its row.
+func (c *code) moved(x *cell, by int64) *cell {
+	moved := *x
+	moved.Subscripts = slices.Clone(x.Subscripts)
+	moved.Subscripts[c.contiguous(x)] = x.Subscripts[c.contiguous(x)].Plus(by)
+	return &moved
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"polyloop/internal/loops"
+	"polyloop/internal/model"
 	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
@@ -18,7 +19,7 @@ import (
 func (b *Block) Masked() (Version, bool) {
 	instances := b.unroll(b.nest, instance{point: map[string]presburger.Expr{}})
 	if slices.ContainsFunc(instances, func(in *instance) bool { return in.lanes == 0 }) ||
-		!slices.ContainsFunc(b.members, b.updatesAgain) {
+		!slices.ContainsFunc(b.members, b.reusesVectors) {
 		return Version{}, false
 	}
 	when, spareRows := presburger.Where(), b.allowsSpareRows()
@@ -39,9 +40,13 @@ func (b *Block) Masked() (Version, bool) {
 	return b.version(when, func(m *member, in *instance) *mask { return b.maskOf(m, in, spareRows) }), true
 }
 
-// updatesAgain reports whether a leaf writes the same cells in several iterations of a driver or a jammed loop.
-func (b *Block) updatesAgain(m *member) bool {
-	return b.isInvariant(m.Write) || slices.ContainsFunc(m.points[:len(m.points)-1], func(point string) bool { return !m.Write.Uses(point) })
+// reusesVectors reports whether a leaf writes the same cells in several iterations of a driver
+// or a jammed loop, or gathers the same ones in all iterations of the drivers.
+func (b *Block) reusesVectors(m *member) bool {
+	return b.isInvariant(m.Write) || slices.ContainsFunc(m.points[:len(m.points)-1], func(point string) bool { return !m.Write.Uses(point) }) ||
+		slices.ContainsFunc(m.Reads, func(read model.Access) bool {
+			return b.isInvariant(read) && len(read.Subscripts) > 1 && read.Subscripts[0].Uses(m.lane())
+		})
 }
 
 func (m *member) lane() string { return schedule.Dim(len(m.Leaf.Path) - 1) }

@@ -127,6 +127,9 @@ func (c *code) load(x *cell, when *loops.Expr) *loops.Expr {
 	case x.known != nil:
 		return x.known
 	}
+	if x.known = c.slide(x); x.known != nil {
+		return x.known
+	}
 	for _, y := range append(c.overlapping(x), x) {
 		y.unread = nil
 	}

@@ -57,17 +57,9 @@ func (c *code) transposeStores(squares []square) {
 	}
 }
 
-// contiguous returns the number of the subscript along which a cell's array is laid out.
-func (c *code) contiguous(x *cell) int {
-	axes := c.Layouts[x.Array].Axes
-	return axes[len(axes)-1].Subscript
-}
-
 // isColumn reports whether a cell is a whole vector across rows, free to move within the code.
 func (c *code) isColumn(x *cell) bool {
-	return x.lanes > 0 && x.mask == nil && x.register == nil && !x.guarded &&
-		slices.ContainsFunc(slices.Delete(slices.Clone(x.steps), c.contiguous(x), c.contiguous(x)+1), func(step int64) bool { return step != 0 }) &&
-		c.isPrivate(x)
+	return x.lanes > 0 && x.mask == nil && x.register == nil && !x.guarded && c.crossesRows(x) && c.isPrivate(x)
 }
 
 // squares finds disjoint squares among some columns.
@@ -79,7 +71,7 @@ func (c *code) squares(columns []*cell) []square {
 	for len(columns) > 0 {
 		s := square{columns[0]}
 		for _, x := range columns[1:] {
-			if len(s) < s[0].lanes && c.follows(x, s[len(s)-1]) {
+			if len(s) < s[0].lanes && x.same(c.moved(s[len(s)-1], 1)) {
 				s = append(s, x)
 			}
 		}
@@ -90,14 +82,6 @@ func (c *code) squares(columns []*cell) []square {
 		found, columns = append(found, s), slices.DeleteFunc(columns, func(x *cell) bool { return slices.Contains(s, x) })
 	}
 	return found
-}
-
-// follows reports whether each lane of x is the element after that of y.
-func (c *code) follows(x, y *cell) bool {
-	next := *y
-	next.Subscripts = slices.Clone(y.Subscripts)
-	next.Subscripts[c.contiguous(y)] = y.Subscripts[c.contiguous(y)].Plus(1)
-	return x.same(&next)
 }
 
 // row returns the memory that holds one lane of all cells of a square.

@@ -26,6 +26,9 @@ type Region struct {
 	Narrow  []NarrowIndex
 }
 
+// MaxParameter is the largest magnitude that any parameter may have in a kernel.
+const MaxParameter = 1 << 40
+
 // A Param is an integer that the region does not change and that sets and subscripts use.
 type Param struct {
 	Name string

@@ -17,6 +17,11 @@ func (a Access) Uses(names ...string) bool {
 	return slices.ContainsFunc(a.Subscripts, func(e presburger.Expr) bool { return e.Uses(names...) })
 }
 
+// CountersIn returns the statement's counters that e uses, outermost first.
+func (s *Statement) CountersIn(e presburger.Expr) []string {
+	return slices.DeleteFunc(s.Counters(), func(name string) bool { return !e.Uses(name) })
+}
+
 // Walk visits the statement's guard, if it has one, and its value, as loops.Expr.Walk does.
 func (s *Statement) Walk(visit func(*loops.Expr) bool) {
 	if s.Guard != nil {

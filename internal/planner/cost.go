@@ -1,12 +1,10 @@
 package planner
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
 	"polyloop/internal/loops"
-	"polyloop/internal/model"
 	"polyloop/internal/schedule"
 	"polyloop/internal/target"
 	"polyloop/presburger"
@@ -28,6 +26,9 @@ const (
 	floatLatency  = 4.0
 	divideLatency = 14.0
 )
+
+// maxCode is the most operations that the copies of a kernel may add up to.
+const maxCode = 320
 
 // operations sums up the arithmetic of one instance.
 type operations struct {
@@ -81,90 +82,6 @@ func latency(e *loops.Expr, chosen func(read int) bool) float64 {
 	return longest + 1
 }
 
-// A stride says how an access moves as a counter advances.
-type stride uint8
-
-const (
-	still stride = iota
-	unit         // to the next element, forwards or backwards
-	near         // a few elements along the row
-	far          // to another row
-)
-
-func strideOf(a model.Access, counter string) stride {
-	if !a.Uses(counter) {
-		return still
-	}
-	last := len(a.Subscripts) - 1
-	if slices.ContainsFunc(a.Subscripts[:last], func(e presburger.Expr) bool { return e.Uses(counter) }) {
-		return far
-	}
-	switch step := a.Subscripts[last].Coefficient(counter); {
-	case step*step == 1:
-		return unit
-	case step*step <= 16:
-		return near
-	}
-	return far
-}
-
-// A stream is a set of accesses that differ only by constants, so that they share cache lines.
-type stream struct {
-	members []model.Access
-	written bool
-}
-
-func streamsOf(leaves []*schedule.Leaf) []*stream {
-	var streams []*stream
-	for _, leaf := range leaves {
-		for number, access := range leaf.Accesses() {
-			i := slices.IndexFunc(streams, func(s *stream) bool {
-				return s.members[0].Array == access.Array && slices.EqualFunc(s.members[0].Subscripts, access.Subscripts,
-					func(a, b presburger.Expr) bool { return a.Sub(b).IsConstant() })
-			})
-			if i < 0 {
-				i, streams = len(streams), append(streams, &stream{})
-			}
-			streams[i].members = append(streams[i].members, access)
-			streams[i].written = streams[i].written || number == 0
-		}
-	}
-	return streams
-}
-
-// step returns how many elements the stream moves along a row as the counter advances.
-func (s *stream) step(counter string) int64 {
-	subscripts := s.members[0].Subscripts
-	step := subscripts[len(subscripts)-1].Coefficient(counter)
-	return max(step, -step)
-}
-
-// transposes reports whether the kernel's rows and lanes cover squares of the stream, which
-// can be moved by rows. Cells in different rows of a written stream would overlap.
-func (k kernel) transposes(s *stream) bool {
-	first := s.members[0].Subscripts
-	return k.jam != nil && k.rows == k.lanes && strideOf(s.members[0], k.jam.name) == unit &&
-		(!s.written || all(s.members, func(a model.Access) bool {
-			return schedule.Row(a.Subscripts[:len(first)-1]).Equal(first[:len(first)-1])
-		}))
-}
-
-// cells returns how many different cells the stream touches in the given copies of a jammed loop.
-func (s *stream) cells(jam string, copies int64) float64 {
-	distinct := map[string]bool{}
-	s.visit(jam, copies, func(cell schedule.Row) { distinct[fmt.Sprint(cell)] = true })
-	return float64(len(distinct))
-}
-
-func (s *stream) visit(jam string, copies int64, visit func(subscripts schedule.Row)) {
-	for _, access := range s.members {
-		for offset := range copies {
-			moved := map[string]presburger.Expr{jam: presburger.Var(jam).Plus(offset)}
-			visit(schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(moved) }))
-		}
-	}
-}
-
 // A costModel prices the kernels of one group.
 type costModel struct {
 	*planner
@@ -195,7 +112,6 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 			lines += m.lines(k, s)
 		}
 	}
-	const maxCode = 320
 	if copies > 1 && (registers > float64(m.Target.Registers-4) || copies*m.ops.count > maxCode) {
 		return 0, false
 	}
@@ -216,7 +132,7 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	}
 	if k.driver == k.vector {
 		// The prefetcher of the first cache keeps up with few rows.
-		penalty += 0.04 * max(m.rowsInFlight(k)-4, 0) / copies
+		penalty += 0.07 * max(m.rowsInFlight(k)-4, 0) / copies
 	}
 	return perInstance * (1 + penalty*copies), true
 }
@@ -225,7 +141,7 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 // another bounds is cut nearly every time.
 func (m *costModel) partialShare(k kernel) float64 {
 	if !slices.ContainsFunc(m.group.main.Source.Domain.Hull(), func(c presburger.Constraint) bool {
-		return c.Expr.Uses(k.vector.name) && len(filter(m.group.main.Counters(), func(name string) bool { return c.Expr.Uses(name) })) > 1
+		return c.Expr.Uses(k.vector.name) && len(m.group.main.CountersIn(c.Expr)) > 1
 	}) {
 		return 0
 	}
@@ -234,13 +150,13 @@ func (m *costModel) partialShare(k kernel) float64 {
 
 // rowsInFlight returns how many rows a streaming kernel walks at once.
 func (m *costModel) rowsInFlight(k kernel) float64 {
-	distinct := map[string]bool{}
+	rows := 0.0
 	for _, s := range m.streams {
 		if strideOf(s.members[0], k.driver.name) != still {
-			s.visit(k.jam.label(), k.rows, func(cell schedule.Row) { distinct[fmt.Sprint(s.members[0].Array.Name, cell[:len(cell)-1])] = true })
+			rows += s.rows(k.jam.label(), k.rows)
 		}
 	}
-	return float64(len(distinct))
+	return rows
 }
 
 // moves returns how many loads and stores a stream needs in one iteration, and the cost of each.
@@ -250,6 +166,11 @@ func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 	case still:
 	case unit:
 		cells, each = cells*float64(k.vectors), vectorMoveCost
+		if target.Slides(int(k.lanes), s.members[0].Array.Var.Type.Size()) {
+			// A neighbour in the same row is unaligned for sure, but only one of its vectors is loaded.
+			neighbours := 1 - s.rows(k.jam.label(), k.rows)*float64(k.vectors)/cells
+			each += neighbours*(2*vectorMoveCost+simpleCost*float64(k.vectors-1))/float64(k.vectors) - neighbours*vectorMoveCost
+		}
 	default:
 		each = laneMoveCost * float64(k.lanes) * (1 + partialLanesCost*m.partialShare(k))
 		if step := s.step(k.vector.name); stride == near && !s.written && 2*step <= k.lanes {

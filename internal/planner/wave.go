@@ -32,7 +32,7 @@ func (p *planner) wave(g *group, ctx context) bool {
 	space = p.byStride(g, space)
 	sizes := p.pieceSizes(g, steps, space)
 	var t tiling
-	t.add(steps, min(max(sizes[0], 8), 32))
+	t.add(steps, min(max(sizes[0], 16), 32))
 	if !reuses {
 		t.sizes[0] = 128
 	}
@@ -61,7 +61,7 @@ func (p *planner) pieceSizes(g *group, steps *axis, space []*axis) []int64 {
 	if last > 0 {
 		if side := math.Pow(points/float64(space[last].trip), 1/float64(last)); side >= fewest {
 			for i := range last {
-				sizes[i] = roundDown(int64(side), fewest)
+				sizes[i] = roundDown(int64(side), fewest/2)
 			}
 			return sizes
 		}

@@ -24,7 +24,7 @@ func (p *planner) windowKernel(g *group) (kernel, bool) {
 		return kernel{}, false
 	}
 	last := slices.Index(g.main.Counters(), long[len(long)-1].name)
-	hasTaps := false
+	taps := int64(1)
 	for _, leaf := range g.Leaves {
 		if len(leaf.Loops) <= last || leaf.Loops[last] != g.main.Loops[last] {
 			return kernel{}, false
@@ -40,16 +40,22 @@ func (p *planner) windowKernel(g *group) (kernel, bool) {
 			}
 			points *= length
 		}
-		if hasTaps = hasTaps || points > 1; points > maxWindowPoints {
+		if taps = max(taps, points); taps > maxWindowPoints {
 			return kernel{}, false
 		}
 	}
-	if !hasTaps || !all(long, g.carriesNothing) {
+	if taps == 1 || !all(long, g.carriesNothing) {
 		return kernel{}, false
 	}
 	along := p.byStride(g, long)[len(long)-1]
 	contiguous := all(g.main.Accesses(), func(a model.Access) bool { return strideOf(a, along.name) != far })
-	return kernel{driver: along, vector: along, rows: 1, vectors: 1, lanes: p.lanes(g)}, contiguous && g.isDense(along.name) && !along.fits(maxWindowSide)
+	k := kernel{driver: along, vector: along, rows: 1, vectors: 1, lanes: p.lanes(g)}
+	// In a long row, several vectors share the taps' loads and hide each other's latency.
+	const vectors, longRow = 4, 12
+	if along.trip >= longRow*vectors*k.lanes && float64(vectors*taps)*operationsOf(g.main).count <= maxCode {
+		k.vectors = vectors
+	}
+	return k, contiguous && g.isDense(along.name) && !along.fits(maxWindowSide)
 }
 
 // lastLongAxis returns the place of the innermost axis that is too long for a window, or -1.

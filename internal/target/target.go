@@ -32,6 +32,11 @@ type Target struct {
 // CacheLine is the size of a cache line in bytes on every target.
 const CacheLine = 64
 
+// Slides reports whether an unaligned vector of the given shape is cheaper to shuffle out
+// of its aligned neighbours than to load: it always straddles two cache lines, and one
+// instruction can move its lanes.
+func Slides(lanes, laneSize int) bool { return lanes*laneSize == CacheLine && laneSize >= 4 }
+
 // Names lists the names that Lookup accepts.
 const Names = "native, x86-64-v3, x86-64-v4, arm64"
 

@@ -21,6 +21,9 @@ func (f *function) vector(e *loops.Expr) code {
 		return f.loadLanes(e)
 	case loops.LoadWhere:
 		return callOf(f.loadWhere(s, isConstant(e.Args[1], 1)), f.whereArguments(e)...)
+	case loops.Slide:
+		return callOf(f.vectorHelper(s, fmt.Sprint("slide", e.Int), "VECTOR $a, VECTOR $b",
+			"return "+f.shuffle(s, "$a", "$b", func(lane int) int { return lane + int(e.Int) })+";"), f.arguments(e.Args)...)
 	case loops.EvenBlocks, loops.OddBlocks:
 		return callOf(f.blocks(s, int(e.Int), e.Op == loops.OddBlocks), f.arguments(e.Args)...)
 	case loops.Convert:
