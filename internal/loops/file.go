@@ -6,7 +6,8 @@ import "polyloop/internal/diag"
 type File struct {
 	Name    string
 	Text    []byte
-	Regions []*Region // in source order
+	Regions []*Region // those that are marked, in source order
+	Nests   []*Nest   // the outermost ones, if no region is marked
 	// Taken holds the names that generated code must not declare: in C, every macro
 	// and every name at file scope.
 	Taken map[string]bool
@@ -30,6 +31,23 @@ type Region struct {
 
 	Body    []Stmt
 	Refusal *diag.Diagnostic // why the front end could not read the region; then Body is nil
+
+	Nests []*Nest // the outermost ones in a marked region, refused or not
+}
+
+// A Nest is a loop statement that may become a region, alone or with its neighbours.
+type Nest struct {
+	Pos  diag.Pos
+	Func string
+	// Number counts the loops of Func as they are written, from 1 to Total.
+	Number, Total int
+
+	Adjoins  bool     // it may share a region with the nest before it in the list
+	Parallel diag.Pos // of the user's directive that runs it on threads, if there is one
+	Inner    []*Nest  // the outermost ones in its body
+
+	// ReadThrough translates the adjoining nests from this one to last, which may be itself.
+	ReadThrough func(last *Nest) *Region
 }
 
 // A Kernel is the optimised form of a region. Its arrays are flat: a Load has one subscript.

@@ -18,6 +18,9 @@ type Var struct {
 	Rank int
 	// Extents are the lengths of all dimensions but the first, as read-only scalars.
 	Extents []*Var
+	// Rows is set for an array of rank 2 that the source reaches through a pointer for each row.
+	// It is the array of their addresses, which must be checked to lie Extents[0] elements apart.
+	Rows *Var
 
 	// Hint is the likely value of an integer scalar (a size macro's value today), or
 	// the declared length of an array's first dimension. It steers speed only; 0 is unknown.
