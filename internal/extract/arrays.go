@@ -87,6 +87,10 @@ func (x *extractor) shape(array *model.Array, uses []use) error {
 	if err != nil {
 		return err
 	}
+	if array.Var.Rows != nil && len(dimensions) > 1 {
+		return diag.At(x.pos, "the number of a row of %s multiplies a counter by a variable", array.Var.Name).
+			WithHint("use one block of memory in place of the row pointers")
+	}
 	for d, extent := range array.Var.Extents {
 		declared := dimension{extent: x.read(extent)}
 		x.parameterFor(extent).isNatural = true

@@ -21,6 +21,7 @@ func Checks(r *model.Region) []loops.Check {
 	footprints := g.footprints()
 	g.testOffsets(footprints)
 	g.testOverlap(footprints)
+	g.testRows(footprints)
 	return g.checks
 }
 

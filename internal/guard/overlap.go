@@ -11,6 +11,7 @@ import (
 type footprint struct {
 	name    string
 	v       *loops.Var
+	array   *model.Array // nil for a scalar that is only read, and for row pointers
 	written bool
 	box     // without sides for a scalar
 
@@ -23,6 +24,10 @@ func (g *guard) footprints() []*footprint {
 	for _, array := range g.region.Arrays {
 		if array.Rank > 0 || array.Var.Shared {
 			footprints = append(footprints, g.footprintOf(array))
+		}
+		if table := array.Var.Rows; table != nil {
+			rows := footprints[len(footprints)-1].sides[:1]
+			footprints = append(footprints, &footprint{name: table.Name, v: table, box: box{sides: rows}})
 		}
 	}
 	scalars := slices.Clone(g.region.Source.Anchors)
@@ -41,7 +46,7 @@ func (g *guard) footprints() []*footprint {
 }
 
 func (g *guard) footprintOf(array *model.Array) *footprint {
-	f := &footprint{name: array.Name, v: array.Var, box: box{extents: array.Extents}}
+	f := &footprint{name: array.Name, v: array.Var, array: array, box: box{extents: array.Extents}}
 	subscripts := make([][]values, array.Rank)
 	for _, s := range g.region.Statements {
 		f.written = f.written || s.Write.Array == array
@@ -92,12 +97,14 @@ func (g *guard) declareAddresses(f *footprint) []loops.Stmt {
 	if f.sides != nil {
 		element, first, end = loops.Ref(f.v, number(loops.Index, 0)), g.firstOffset(f.box, loops.Uint64), g.endOffset(f.box, loops.Uint64)
 	}
-	address := func(offset *loops.Expr) *loops.Expr {
-		return plus(loops.Apply(loops.Address, element), times(offset, number(loops.Uint64, int64(f.v.Type.Size()))))
-	}
 	f.begin = &loops.Var{Name: f.name + "_begin", Type: loops.Uint64}
 	f.end = &loops.Var{Name: f.name + "_end", Type: loops.Uint64}
-	return []loops.Stmt{&loops.Declare{Var: f.begin, Value: address(first)}, &loops.Declare{Var: f.end, Value: address(end)}}
+	return []loops.Stmt{&loops.Declare{Var: f.begin, Value: addressIn(element, first)}, &loops.Declare{Var: f.end, Value: addressIn(element, end)}}
+}
+
+// addressIn returns the address that lies a number of elements after the given one.
+func addressIn(element, offset *loops.Expr) *loops.Expr {
+	return plus(loops.Apply(loops.Address, element), times(offset, number(loops.Uint64, int64(element.Type.Size()))))
 }
 
 // doesNotWrap returns the test, if one is needed, that f does not begin below address 0.
