@@ -1,5 +1,6 @@
 // Package c reads the regions of a C file, between #pragma scop and #pragma endscop,
-// into loop trees. It only translates: what is affine is decided later.
+// into loop trees, and lists the loop nests that could be regions too. It only translates:
+// what is affine is decided later.
 //
 // A file is read twice. The survey runs the preprocessor alone, to enforce the limits and to
 // learn which regions are active and what each macro means there. Then modernc.org/cc/v4 parses
@@ -33,6 +34,13 @@ type unit struct {
 	arms      []*branch // of each item
 	functions map[*cc.FunctionDefinition]*function
 	analysed  int // counts towards maxAnalysis
+
+	runs     []codeRun                      // of the main file, in order
+	gaps     []gap                          // before each declaration at file scope
+	gapCount map[*cc.FunctionDefinition]int // how many of them come before a function
+	openMP   bool                           // the file has an OpenMP pragma
+	// hazard says why no nest may be changed unless it is marked, or is nil.
+	hazard *diag.Diagnostic
 }
 
 // Parse translates the regions of the C file with the given name and text. The system's headers
@@ -53,11 +61,19 @@ func parse(name string, text []byte, opts Options) *loops.File {
 	compiler := newCompiler(main, opts)
 	found := runSurvey(compiler)
 	u := &unit{source: main, ast: compiler.translate(), history: found.macros,
-		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}}
+		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}, runs: found.runs}
+	u.findGaps()
+	u.studyPragmas()
+	if found.rereads {
+		u.hazard = diag.At(diag.Pos{File: name}, "the file includes itself")
+	}
 
 	file := &loops.File{Name: name, Text: text, Taken: map[string]bool{}}
 	for _, marked := range found.regions() {
 		file.Regions = append(file.Regions, u.region(marked))
+	}
+	if len(file.Regions) == 0 {
+		file.Nests = u.allNests()
 	}
 	for name := range u.history.definitions {
 		file.Taken[name] = true

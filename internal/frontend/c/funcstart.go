@@ -6,29 +6,27 @@ import (
 	"modernc.org/cc/v4"
 )
 
-// funcStart returns the last line start before the region's function where a kernel may stand.
-// Such a place lies in a gap between two declarations at file scope.
-func (s *site) funcStart() int {
-	type gap struct{ first, last int } // indexes of items
-	var gaps []gap
+// A gap lies between two declarations at file scope. Its ends are indexes of items.
+type gap struct{ first, last int }
+
+func (u *unit) findGaps() {
+	u.gapCount = map[*cc.FunctionDefinition]int{}
 	next := 0
-	for list := s.ast.TranslationUnit; ; list = list.TranslationUnit {
+	for list := u.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
 		d := list.ExternalDeclaration
-		start := s.offset(d)
-		if start >= 0 {
-			gaps = append(gaps, gap{next, s.index(start)})
+		if start := u.offset(d); start >= 0 {
+			u.gaps = append(u.gaps, gap{next, u.index(start)})
+			if end := u.offset(lastToken(d)); end >= 0 && u.index(end) < len(u.items) {
+				next = u.afterCall(u.index(end))
+			}
 		}
-		if d.FunctionDefinition == s.fn.FunctionDefinition {
-			break
-		}
-		if start < 0 {
-			continue
-		}
-		if end := s.offset(lastToken(d)); end >= 0 {
-			next = s.afterCall(s.index(end))
-		}
+		u.gapCount[d.FunctionDefinition] = len(u.gaps)
 	}
-	for _, g := range slices.Backward(gaps) {
+}
+
+// funcStart returns the last line start in a gap before the region's function where a kernel may stand.
+func (s *site) funcStart() int {
+	for _, g := range slices.Backward(s.gaps[:s.gapCount[s.fn.FunctionDefinition]]) {
 		for i := s.declarationStart(g.first, g.last); i >= g.first; i-- {
 			if s.items[i].lead >= 0 && s.arms[i].holds(s.index(s.start)) {
 				return s.items[i].lead
@@ -55,7 +53,7 @@ func lastToken(d *cc.ExternalDeclaration) cc.Token {
 }
 
 // afterCall returns the index after item i and, if that is a macro's name, after its arguments.
-func (s *site) afterCall(i int) int {
+func (s *source) afterCall(i int) int {
 	end := i + 1
 	for depth := 0; isIdentifier(s.items[i].text) && end < len(s.items) && (depth > 0 || s.items[end].text == "("); end++ {
 		depth += nesting(s.items[end].text)

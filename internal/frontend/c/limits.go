@@ -28,6 +28,10 @@ const (
 // maxLocalBytes bounds an array that is declared in a region, which each run clears.
 const maxLocalBytes = 4096
 
+// ownAnalysis is what the nests of each function may spend before they draw on maxAnalysis,
+// so that one huge function does not starve the others.
+const ownAnalysis = 1_000_000
+
 // surroundingPasses is about how often the function around a region is scanned, liveness aside.
 const surroundingPasses = 10
 
@@ -50,7 +54,12 @@ func checkText(name string, text []byte) {
 
 // chargeAnalysis accounts for a number of passes over the region's function.
 func (s *site) chargeAnalysis(passes int) {
-	if s.analysed += passes * len(s.fn.tokens); s.analysed > maxAnalysis {
+	cost := passes * len(s.fn.tokens)
+	if s.unmarked && s.fn.analysed+cost <= ownAnalysis {
+		s.fn.analysed += cost
+		return
+	}
+	if s.analysed += cost; s.analysed > maxAnalysis {
 		refuse(s.where, "split the function", "the function is too long for this many regions and variables")
 	}
 }

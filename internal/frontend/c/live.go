@@ -10,7 +10,7 @@ import (
 // passing an assignment to it. It works backwards over the statements of a function. What is live
 // at loop heads and labels starts as false, and passes are repeated until that stops changing.
 type liveness struct {
-	fn       *function
+	*site
 	variable *cc.Declarator
 	region   cc.Node // the last statement of the region
 	result   bool    // the variable is live after it
@@ -28,7 +28,7 @@ type exits struct {
 
 // liveAfter reports whether the value that the region leaves in the automatic variable d may be used.
 func (s *site) liveAfter(d *cc.Declarator) bool {
-	l := &liveness{fn: s.fn, variable: d, region: s.nodes[len(s.nodes)-1],
+	l := &liveness{site: s, variable: d, region: s.nodes[len(s.nodes)-1],
 		heads: map[cc.Node]bool{}, labels: map[string]bool{}, changed: true}
 	for l.changed && !l.result {
 		l.changed = false
@@ -61,7 +61,8 @@ func (l *liveness) before(n cc.Node, live bool, to exits) bool {
 	case nil:
 		return live
 	case *cc.Statement:
-		return l.statement(n, live, to)
+		// Under OpenMP, an assignment may go to a private copy.
+		return l.statement(n, live, to) || live && l.isConstruct(n)
 	case cc.ExpressionNode:
 		return l.expression(n, live)
 	case *cc.Declaration:

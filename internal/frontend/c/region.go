@@ -16,12 +16,16 @@ type site struct {
 	*unit
 	fn         *function
 	macros     macroTable // at the region
-	where      diag.Pos   // of #pragma scop
+	where      diag.Pos   // of #pragma scop, or of the first loop
 	start, end int        // offsets in the file
 	span       span
 	nodes      []cc.Node                // the statements and declarations
-	scope      span                     // of the block or statement that the region is part of
+	scope      span                     // of the block or statement that the region is part of; empty for a nest outside a block
 	loops      []*cc.IterationStatement // around the region, outermost first
+
+	unmarked bool
+	parallel *parallelFor // the user's pragma, if the region is one nest that has one
+	team     *team        // the OpenMP construct around an unmarked region, if any
 }
 
 func (u *unit) region(m marked) *loops.Region {
@@ -30,8 +34,10 @@ func (u *unit) region(m marked) *loops.Region {
 		s := &site{unit: u, macros: m.open.macros, where: region.Pos, start: region.Start, end: region.End}
 		s.findFunction()
 		region.Func = s.fn.Declarator.Name()
+		region.Nests = within(s.nestsOf(s.fn), s.start, s.end)
 		s.chargeAnalysis(surroundingPasses)
 		s.checkDirectives()
+		s.checkOneBranch()
 		s.findStatements()
 		s.checkSurroundings()
 		s.skipDeclarations()
@@ -60,6 +66,13 @@ func (u *unit) offset(n cc.Node) int {
 	return -1
 }
 
+func (u *unit) function(definition *cc.FunctionDefinition) *function {
+	if u.functions[definition] == nil {
+		u.functions[definition] = newFunction(definition)
+	}
+	return u.functions[definition]
+}
+
 func (s *site) findFunction() {
 	for list := s.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
 		definition := list.ExternalDeclaration.FunctionDefinition
@@ -68,10 +81,7 @@ func (s *site) findFunction() {
 		}
 		body := definition.CompoundStatement
 		if open := s.offset(body.Token); 0 <= open && open < s.start && s.end <= s.offset(body.Token2) {
-			if s.functions[definition] == nil {
-				s.functions[definition] = newFunction(definition)
-			}
-			s.fn = s.functions[definition]
+			s.fn = s.function(definition)
 			return
 		}
 	}
@@ -91,14 +101,17 @@ func (s *site) checkDirectives() {
 	if s.hasPragmaOperator(s.between(s.start, s.end)) {
 		refuse(s.where, hint, "the region contains _Pragma")
 	}
+}
+
+func (s *site) checkOneBranch() {
 	if !s.arms[s.index(s.start)-1].holds(s.index(s.end)) {
 		refuse(s.where, "put both pragmas on the same side of it", "the region crosses an #if")
 	}
 }
 
 // hasPragmaOperator reports whether items may come to a _Pragma in some build.
-func (s *site) hasPragmaOperator(items []item) bool {
-	return s.history.reach(words(items))["_Pragma"]
+func (u *unit) hasPragmaOperator(items []item) bool {
+	return u.history.reach(words(items))["_Pragma"]
 }
 
 func words(items []item) []string {
@@ -178,7 +191,7 @@ func (s *site) checkSurroundings() {
 	const hint = "mark the loops inside the statement that it applies to"
 	before := s.itemsBefore(s.span.first)
 	for _, it := range before {
-		if appliesToStatement(it) {
+		if appliesToStatement(it) && s.parallel == nil {
 			refuse(s.pos(it.offset), hint, "#pragma %s applies to the first statement of the region", it.pragma())
 		}
 	}
@@ -197,6 +210,9 @@ func (s *site) checkSurroundings() {
 // itemsBefore returns what is written from the token before number seq up to that token.
 func (s *site) itemsBefore(seq int) []item {
 	at := len(s.fn.tokensIn(span{0, seq - 1}))
+	if at == 0 {
+		return nil
+	}
 	return s.between(max(0, s.offset(s.fn.tokens[at-1])), s.offset(s.fn.tokens[at]))
 }
 

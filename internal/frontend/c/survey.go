@@ -24,6 +24,8 @@ type survey struct {
 	depth   int // of #include
 	macros  *macroHistory
 	markers []marker
+	runs    []codeRun // of the main file, if they are active
+	rereads bool      // the main file includes itself
 	// own holds the names that the user's files define as macros.
 	own map[string]bool
 	// operator is set if _Pragma("scop") was met.
@@ -36,6 +38,12 @@ const eventPragma = "__polyloop_event"
 type marker struct {
 	item
 	macros macroTable
+}
+
+// A codeRun is the code between two directives.
+type codeRun struct {
+	start, end int // offsets in the file
+	macros     macroTable
 }
 
 // A marked region is the text between two markers.
@@ -78,7 +86,7 @@ func (s *survey) instrument(file *source) string {
 				if n := slices.IndexFunc(run, func(it item) bool { return it.directive() != "" }); n >= 0 {
 					run = run[:n]
 				}
-				s.trigger(&text, file, it, func() { s.checkCode(file, run) })
+				s.trigger(&text, file, it, func() { s.noteRun(file, run); s.checkCode(file, run) })
 				text.WriteString(file.text[it.offset:run[len(run)-1].next])
 			}
 			continue
@@ -119,6 +127,16 @@ func (s *survey) trigger(text *strings.Builder, file *source, it item, event fun
 		}
 		event()
 	})
+}
+
+func (s *survey) noteRun(file *source, run []item) {
+	if file != s.main {
+		return
+	}
+	s.rereads = s.rereads || s.depth > 0
+	if !s.rereads {
+		s.runs = append(s.runs, codeRun{run[0].offset, run[len(run)-1].next, s.macros.now()})
+	}
 }
 
 func (s *survey) enterHeader(pos diag.Pos, include item) {

@@ -50,6 +50,8 @@ type span struct{ first, last int }
 
 func (s span) holds(seq int) bool { return s.first <= seq && seq <= s.last }
 
+func (s span) with(t span) span { return span{min(s.first, t.first), max(s.last, t.last)} }
+
 // A function is a function definition with the indexes that its regions share.
 type function struct {
 	*cc.FunctionDefinition
@@ -60,6 +62,9 @@ type function struct {
 	// hiddenJumps are the sequence numbers of the statement expressions that jump.
 	hiddenJumps []int
 	spans       map[cc.Node]span
+	nests       []*nest // the outermost ones
+	searched    bool    // for nests
+	analysed    int     // for its unmarked regions
 }
 
 func newFunction(definition *cc.FunctionDefinition) *function {
@@ -119,9 +124,12 @@ func (f *function) span(n cc.Node) span {
 	s, ok := f.spans[n]
 	if !ok {
 		s = span{first: math.MaxInt}
-		walk(n, func(n cc.Node) bool {
-			if t, ok := n.(cc.Token); ok {
-				s = span{min(s.first, t.Seq()), max(s.last, t.Seq())}
+		walk(n, func(part cc.Node) bool {
+			if t, ok := part.(cc.Token); ok {
+				s = s.with(span{t.Seq(), t.Seq()})
+			} else if _, ok := part.(*cc.Statement); ok && part != n {
+				s = s.with(f.span(part)) // so that a deep statement is walked once
+				return false
 			}
 			return true
 		})

@@ -50,6 +50,9 @@ func translate(s *site, region *loops.Region) {
 	t.pinDereferences()
 	t.classifyOutsiders()
 	t.checkRegisters(body)
+	t.checkSharing(body)
+	t.hoistInvariants(body)
+	t.joinRows(body)
 	region.Anchors = t.anchors(body)
 	region.Body, region.Pins = t.withoutDeadFinals(body), t.pins
 }
@@ -108,4 +111,11 @@ func walkStores(body []loops.Stmt, visit func(*loops.Var, diag.Pos)) {
 			visit(s.Counter, s.Pos)
 		}
 	})
+}
+
+// countStores returns how many statements in body give each variable a value.
+func countStores(body []loops.Stmt) map[*loops.Var]int {
+	stores := map[*loops.Var]int{}
+	walkStores(body, func(v *loops.Var, _ diag.Pos) { stores[v]++ })
+	return stores
 }

@@ -39,7 +39,8 @@ func (s *site) unseenLaterWords() map[string]bool {
 	if slices.Contains(words(s.between(s.end, s.offset(s.fn.CompoundStatement.Token2))), "goto") {
 		start = s.offset(s.fn.CompoundStatement.Token)
 	}
-	return s.history.reach(words(s.unseenItems(start)))
+	clauses := clauseOperands(s.between(start, s.offset(s.fn.CompoundStatement.Token2)))
+	return s.history.reach(append(clauses, words(s.unseenItems(start))...))
 }
 
 // mayTakeAddress reports whether unseen code applies & to the variable d, or names the array d.

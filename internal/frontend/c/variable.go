@@ -160,8 +160,7 @@ func (t *translator) array(e cc.ExpressionNode) pointer {
 		rows = append(rows, element.(*cc.ArrayType))
 	}
 	if element.Kind() == cc.Ptr {
-		refuse(t.pos(e), "use one block of memory, as a[i*n + j] or through double (*a)[n]",
-			"%s is an array of pointers, whose rows may overlap", p.text)
+		return t.rowTable(e, p)
 	}
 	start := startOf(t.input(p.text, func() *loops.Var {
 		t.notePointer(e, p)
@@ -222,7 +221,7 @@ func (t *translator) classifyOutsiders() {
 			v.Shared = t.isReachable(v.path)
 			v.LiveOut = v.Shared
 		} else {
-			v.LiveOut = v.path.field || root.IsParam() || root.Type().Kind() != cc.Array || t.fn.reachable[root] ||
+			v.LiveOut = v.Rows != nil || v.path.field || root.IsParam() || root.Type().Kind() != cc.Array || t.fn.reachable[root] ||
 				t.fn.usesIn(root, span{0, t.span.first - 1}) || t.mayTakeAddress(root)
 		}
 		v.LiveOut = v.LiveOut || !t.isAlwaysAutomatic(root) || unseen[root.Name()] || t.liveAfter(root)

@@ -1,0 +1,176 @@
+package c
+
+import (
+	"slices"
+
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+)
+
+// A clause is a word of a pragma, with the words in the parentheses after it.
+type clause struct {
+	name     string
+	operands []string
+}
+
+// clauses takes apart what follows the first word of a pragma.
+func clauses(it item) []clause {
+	var all []clause
+	depth := 0
+	for _, word := range it.words[min(2, len(it.words)):] {
+		outer := depth
+		depth += nesting(word.text)
+		switch {
+		case outer > 0 && depth > 0 && len(all) > 0:
+			all[len(all)-1].operands = append(all[len(all)-1].operands, word.text)
+		case outer <= 0 && depth <= 0 && word.text != ",":
+			all = append(all, clause{name: word.text})
+		}
+	}
+	return all
+}
+
+// clauseOperands returns the words that pragmas among items may read, as in num_threads(n).
+func clauseOperands(items []item) []string {
+	var operands []string
+	for _, it := range items {
+		for _, c := range clauses(it) {
+			if it.pragma() != "" && c.name != "private" && c.name != "shared" {
+				operands = append(append(operands, c.name), c.operands...)
+			}
+		}
+	}
+	return operands
+}
+
+// studyPragmas looks for those that reach further than the next statement.
+func (u *unit) studyPragmas() {
+	for _, it := range u.items {
+		u.openMP = u.openMP || it.pragma() == "omp"
+		if u.hazard == nil && changesFunctions(it) {
+			u.hazard = diag.At(u.pos(it.offset), "#pragma %s may change how or where the file's loops run", it.pragma())
+		}
+	}
+}
+
+// changesFunctions reports whether a pragma sets floating-point rules, or has code compiled
+// for a device or for vector lanes.
+func changesFunctions(it item) bool {
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(clauses(it), func(c clause) bool { return slices.Contains(names, c.name) })
+	}
+	switch it.pragma() {
+	case "acc", "STDC", "float_control", "fp_contract", "fenv_access":
+		return true
+	case "clang":
+		return has("fp")
+	case "omp":
+		return has("target") || has("declare") && has("simd", "variant")
+	}
+	return false
+}
+
+// allowsCalls reports whether the statement under a pragma may call a kernel.
+func (u *unit) allowsCalls(it item) bool {
+	all := clauses(it)
+	switch it.pragma() {
+	case "unroll", "nounroll":
+		return true
+	case "GCC":
+		return len(all) > 0 && all[0].name == "unroll"
+	case "omp":
+		return !slices.ContainsFunc(all, func(c clause) bool {
+			switch c.name {
+			case "parallel", "for", "single", "master", "critical", "sections", "section", "task", "nowait", "if",
+				"private", "firstprivate", "shared", "reduction", "collapse", "schedule", "num_threads", "proc_bind":
+				return u.history.mayReplace(c.name)
+			}
+			return c.name != "default" || !slices.Equal(c.operands, []string{"shared"})
+		})
+	}
+	return false
+}
+
+// isConstruct reports whether an OpenMP pragma applies to n.
+func (s *site) isConstruct(n *cc.Statement) bool {
+	return s.openMP && slices.ContainsFunc(s.itemsBefore(s.fn.span(n).first), func(it item) bool { return it.pragma() == "omp" })
+}
+
+// A team is an OpenMP construct, whose threads may share the variables from before it.
+type team struct {
+	first   int      // the sequence number of its first token
+	private []string // names that they do not share
+}
+
+// entering returns the team inside a pragma's statement. The receiver may be nil.
+func (t *team) entering(it item, first int) *team {
+	if it.pragma() != "omp" {
+		return t
+	}
+	inner := &team{first: first}
+	for _, c := range clauses(it) {
+		if c.name == "private" || c.name == "firstprivate" || c.name == "reduction" {
+			inner.private = append(inner.private, c.operands...)
+		}
+	}
+	return inner
+}
+
+// A parallelFor is a #pragma omp parallel for that only says how to share out a loop.
+type parallelFor struct {
+	item
+	start   int // its offset, or that of an #if around it alone
+	private []string
+}
+
+// parallelFor returns the one that the items before a loop consist of, or nil.
+func (u *unit) parallelFor(before []item) *parallelFor {
+	before = slices.DeleteFunc(slices.Clone(before), func(it item) bool { return it.pragma() == "scop" })
+	if n := len(before); n > 3 && before[n-3].opensConditional() && before[n-1].directive() == "endif" {
+		return u.readParallelFor(before[:n-3], before[n-2], before[n-3].offset)
+	} else if n > 1 {
+		return u.readParallelFor(before[:n-1], before[n-1], before[n-1].offset)
+	}
+	return nil
+}
+
+func (u *unit) readParallelFor(earlier []item, it item, start int) *parallelFor {
+	all := clauses(it)
+	if it.pragma() != "omp" || len(all) < 2 || all[0].name != "parallel" || all[1].name != "for" || slices.ContainsFunc(earlier, appliesToStatement) {
+		return nil
+	}
+	p := &parallelFor{item: it, start: start}
+	for _, c := range all[2:] {
+		hasEffects := slices.ContainsFunc(c.operands, func(word string) bool { return word != "," && !isIdentifier(word) && !isNumber(word) })
+		switch {
+		case hasEffects || u.history.mayReplace(c.name):
+			return nil
+		case c.name == "private" && !slices.ContainsFunc(c.operands, u.history.mayReplace):
+			p.private = append(p.private, c.operands...)
+		case c.name == "default" && (slices.Contains(c.operands, "shared") || slices.Contains(c.operands, "none")):
+		case c.name != "shared" && c.name != "collapse" && c.name != "schedule":
+			return nil
+		}
+	}
+	return p
+}
+
+// checkSharing refuses a region whose variables mean something else under OpenMP than in order.
+// A private copy leaves the original as it was, and a kernel may store a scalar where the source
+// does so only under a condition, which another thread would notice.
+func (t *translator) checkSharing(body []loops.Stmt) {
+	stores := countStores(body)
+	for _, v := range t.outside {
+		name := v.path.root.NameTok()
+		assigned := v.Rank == 0 && stores[v.Var] > 0
+		switch {
+		case !v.LiveOut:
+		case t.parallel != nil && (assigned || slices.Contains(t.parallel.private, name.SrcStr())):
+			refuse(v.Pos, "declare it inside the loop", "%s is private to a thread or assigned by several, and may be read after the loop", v.path.text)
+		case t.team != nil && assigned && !v.Shared && name.Seq() < t.team.first && !slices.Contains(t.team.private, name.SrcStr()):
+			refuse(v.Pos, "declare it inside the OpenMP construct", "%s is assigned, and other threads may share it", v.path.text)
+		}
+	}
+}
