@@ -12,8 +12,8 @@ import (
 
 type optFlags struct {
 	sharedFlags
-	output            string
-	strict, printPlan bool
+	output                     string
+	strict, verbose, printPlan bool
 }
 
 func optCommand() *cobra.Command {
@@ -21,10 +21,12 @@ func optCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "opt FILE",
 		Short: "Optimise the loops of a file",
-		Long: `Optimise the loops between "#pragma scop" and "#pragma endscop" in a C file.
+		Long: `Optimise the loops between "#pragma scop" and "#pragma endscop" in a C file. If it has
+no such region, find the loop nests that gain; "#pragma polyloop off" above a nest keeps it as it is.
 
 The output is the file with a fast path added for each region. The original loops stay, and
-run whenever a check fails. A region that is left alone is reported with the reason.
+run whenever a check fails. A marked region that cannot be optimised as a whole is reported
+with the reason, and the nests inside it are tried.
 Build the output with -march=native and -fopenmp for vectors and threads, and with
 -DPOLYLOOP_TRACE to see which code runs.`,
 		Example: `  polyloop opt kernel.c -o fast.c
@@ -47,7 +49,8 @@ Build the output with -march=native and -fopenmp for vectors and threads, and wi
 	flags.SortFlags = false
 	flags.StringVarP(&o.output, "output", "o", "", "write to `FILE` and not to standard output")
 	o.addTo(command)
-	flags.BoolVar(&o.strict, "strict", false, "fail, and write nothing, if a region is left alone")
+	flags.BoolVar(&o.strict, "strict", false, "fail, and write nothing, if a marked region or the whole file is left alone")
+	flags.BoolVarP(&o.verbose, "verbose", "v", false, "say why each nest that is not marked was left alone")
 	flags.BoolVar(&o.printPlan, "print-plan", false, "print the plan of each optimised region on standard error")
 	return command
 }
@@ -62,42 +65,87 @@ func (o *optFlags) run(name string, options pipeline.Options, stdout, stderr io.
 		return err
 	}
 	if len(result.Regions) == 0 {
-		note := noRegions(name, options.Func)
-		if o.strict {
-			return note
-		}
-		note.Cause += "; the file is copied unchanged"
-		fmt.Fprintln(stderr, note)
+		err = o.reportFound(name, options.Func, result.Nests, stderr)
+	} else {
+		err = o.reportMarked(result.Regions, stderr)
 	}
-	if refused := o.report(result.Regions, stderr); refused > 0 && o.strict {
-		return fmt.Errorf("--strict: %d of %d regions left alone; nothing was written", refused, len(result.Regions))
+	if err != nil {
+		return err
 	}
 	return writeOutput(o.output, result.Output, stdout)
 }
 
-func noRegions(name, function string) *diag.Diagnostic {
-	note := diag.At(diag.Pos{File: name}, "no region to optimise")
-	if function != "" {
-		note.Cause += " in " + function
+// reportFound sums up a file without marked regions.
+func (o *optFlags) reportFound(name, function string, nests []pipeline.Outcome, stderr io.Writer) error {
+	o.reportNests(nests, o.verbose, stderr)
+	optimised := len(pipeline.Optimised(nests...))
+	note := diag.At(diag.Pos{File: name}, "%s optimised, %d left alone", count(optimised, "region"), len(nests)-optimised)
+	switch {
+	case len(nests) == 0 && function != "":
+		note.Cause = "no loop to optimise in " + function
+	case len(nests) == 0:
+		note.Cause = "no loop to optimise"
+	case optimised < len(nests) && !o.verbose:
+		note.Cause += " (--verbose says why)"
 	}
-	return note.WithHint(`put "#pragma scop" before a loop nest and "#pragma endscop" after it`)
+	if optimised == 0 {
+		if o.strict {
+			return note
+		}
+		note.Cause += "; the file is copied unchanged"
+	}
+	fmt.Fprintln(stderr, note)
+	return nil
 }
 
-// report prints what became of the regions and returns how many were left alone.
-func (o *optFlags) report(regions []pipeline.Outcome, stderr io.Writer) (refused int) {
+func (o *optFlags) reportMarked(regions []pipeline.Outcome, stderr io.Writer) error {
+	refused := 0
 	for _, region := range regions {
-		switch {
-		case region.Refusal != nil:
-			refusal := *region.Refusal
-			refusal.Cause = "left alone: " + refusal.Cause
-			if refusal.Pos.File == "" {
-				refusal.Pos = region.Pos
-			}
-			fmt.Fprintln(stderr, &refusal)
+		optimised := len(pipeline.Optimised(region))
+		if optimised == 0 {
 			refused++
-		case o.printPlan:
+		}
+		switch {
+		case region.Refusal == nil && o.printPlan:
 			fmt.Fprintf(stderr, "%s: %s: %s\n", region.Pos, region.Func, region.Plan)
+		case region.Refusal == nil, region.Divided && len(region.Nests) > 0:
+		case optimised == 0:
+			explain(region, "left alone", stderr)
+		default:
+			explain(region, "optimised only in "+count(optimised, "part"), stderr)
+		}
+		o.reportNests(region.Nests, o.verbose || region.Divided, stderr)
+	}
+	if refused > 0 && o.strict {
+		return fmt.Errorf("--strict: %d of %d regions left alone; nothing was written", refused, len(regions))
+	}
+	return nil
+}
+
+// reportNests prints a nest's plan under its name, which a user cannot tell from the text at a glance.
+func (o *optFlags) reportNests(nests []pipeline.Outcome, reasons bool, stderr io.Writer) {
+	for _, nest := range nests {
+		switch {
+		case nest.Refusal != nil && reasons:
+			explain(nest, "left alone", stderr)
+		case nest.Refusal == nil && o.printPlan:
+			fmt.Fprintf(stderr, "%s: %s: %v; %s\n", nest.Pos, nest.Func, nest.Name, nest.Plan)
 		}
 	}
-	return refused
+}
+
+func explain(outcome pipeline.Outcome, verdict string, stderr io.Writer) {
+	refusal := *outcome.Refusal
+	refusal.Cause = verdict + ": " + refusal.Cause
+	if refusal.Pos.File == "" {
+		refusal.Pos = outcome.Pos
+	}
+	fmt.Fprintln(stderr, &refusal)
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }

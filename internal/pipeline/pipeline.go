@@ -37,19 +37,37 @@ type Options struct {
 // A Result is an optimised file.
 type Result struct {
 	Output  []byte
-	Regions []Outcome
+	Regions []Outcome // of the marked regions
+	Nests   []Outcome // of the nests that were tried, if no region is marked
 }
 
 // An Outcome says what became of one region.
 type Outcome struct {
 	Pos     diag.Pos
+	Name    plan.RegionName
 	Func    string
 	Plan    string           // as a plan file would state it
-	Refusal *diag.Diagnostic // why the region was left alone; nil if it was optimised
+	Refusal *diag.Diagnostic // why the region was not optimised as a whole; nil if it was
+	Nests   []Outcome        // of the nests that were tried in its place, if it is marked
+	// Divided is set if the refusal only says that the nests are taken one by one, as asked.
+	Divided bool
 }
 
-// Optimise rewrites the marked regions of a file. A region that cannot be optimised is left
-// alone; an unreadable file, or a plan of the user's that fails, is an error.
+// Optimised returns those of the outcomes, and of their nests, that have a fast path.
+func Optimised(outcomes ...Outcome) []Outcome {
+	var optimised []Outcome
+	for _, outcome := range outcomes {
+		if outcome.Refusal == nil {
+			optimised = append(optimised, outcome)
+		}
+		optimised = append(optimised, Optimised(outcome.Nests...)...)
+	}
+	return optimised
+}
+
+// Optimise rewrites the marked regions of a file or, if there are none, the nests that it finds.
+// What cannot be optimised is left alone; an unreadable file, or a plan of the user's that
+// fails, is an error.
 func Optimise(name string, text []byte, opts Options) (*Result, error) {
 	plans, err := plan.Parse(opts.PlanFile, opts.Plan)
 	if err != nil {
@@ -59,60 +77,45 @@ func Optimise(name string, text []byte, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := regionNames(file)
-	for _, wanted := range plans.Regions() {
-		if !slices.Contains(names, wanted) {
-			return nil, diag.At(diag.Pos{File: name}, "the plan is for %v, which this file does not have", wanted)
-		}
+	s, err := newSearch(file, plans, opts)
+	if err != nil {
+		return nil, err
 	}
-
 	result := &Result{}
-	var kernels []*loops.Kernel
-	for i, source := range file.Regions {
-		if opts.Func != "" && source.Func != opts.Func {
-			continue
+	for _, source := range file.Regions {
+		if s.wants(source.Func) {
+			result.Regions = append(result.Regions, s.marked(source))
 		}
-		steps, planned := plans.For(names[i])
-		outcome := Outcome{Pos: source.Pos, Func: source.Func}
-		kernel, err := optimiseRegion(source, steps, planned, opts)
-		switch {
-		case err == nil:
-			kernels, outcome.Plan = append(kernels, kernel), kernel.Plan
-		case planned:
-			return nil, diagnose(err, source)
-		default:
-			outcome.Refusal = diagnose(err, source)
-		}
-		result.Regions = append(result.Regions, outcome)
 	}
-	result.Output = backend.Emit(file, kernels, opts.Target)
+	result.Nests = s.nests(slices.DeleteFunc(file.Nests, func(n *loops.Nest) bool { return !s.wants(n.Func) }))
+	if s.failure != nil {
+		return nil, s.failure
+	}
+	result.Output = backend.Emit(file, s.kernels, opts.Target)
 	return result, nil
 }
 
-func regionNames(file *loops.File) []plan.RegionName {
-	var names []plan.RegionName
-	seen := map[string]int{}
-	for _, region := range file.Regions {
-		seen[region.Func]++
-		names = append(names, plan.RegionName{Func: region.Func, Ordinal: seen[region.Func]})
+func optimiseRegion(source *loops.Region, steps plan.Plan, planned bool, opts Options) (*loops.Kernel, error) {
+	region, err := modelOf(source)
+	if err != nil {
+		return nil, err
 	}
-	return names
+	return optimiseModel(region, steps, planned, opts)
 }
 
-func optimiseRegion(source *loops.Region, steps plan.Plan, planned bool, opts Options) (kernel *loops.Kernel, err error) {
-	if source.Refusal != nil {
-		return nil, source.Refusal
+func modelOf(source *loops.Region) (*model.Region, error) {
+	region, err := extract.Region(source)
+	if err == nil && !slices.ContainsFunc(region.Statements, func(s *model.Statement) bool { return len(s.Loops) > 0 }) {
+		return nil, diag.At(source.Pos, "the region has no loop that does anything")
 	}
-	err = presburger.Try(func() error {
-		region, err := extract.Region(source)
-		switch {
-		case err != nil:
-			return err
-		case !slices.ContainsFunc(region.Statements, func(s *model.Statement) bool { return len(s.Loops) > 0 }):
-			return diag.At(source.Pos, "the region has no loop that does anything")
-		case planned:
+	return region, err
+}
+
+func optimiseModel(region *model.Region, steps plan.Plan, planned bool, opts Options) (kernel *loops.Kernel, err error) {
+	err = presburger.Try(func() (err error) {
+		if planned {
 			kernel, err = follow(region, deps.New(region), steps, opts)
-		default:
+		} else {
 			kernel, err = automatic(region, deps.New(region), opts)
 		}
 		return err
