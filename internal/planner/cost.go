@@ -207,7 +207,10 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 	}
 	bytes := float64(access.Array.Var.Type.Size())
 	const fewRows, followedRuns = 16, 16
-	cost := runs * length * bytes / target.CacheLine * lineCost
+	cost, jump := runs*length*bytes/target.CacheLine*lineCost, jumpCost
+	if s.written { // the line is fetched and written back
+		jump *= 1.5
+	}
 	switch strideOf(access, k.driver.name) {
 	case unit, near:
 		if k.driver != k.vector && k.driver != k.jam { // the run slides by one element
@@ -216,11 +219,11 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 	case far:
 		// The few rows of a short accumulation are each read in order, block after block.
 		if !k.driver.fits(fewRows) || !m.group.accumulatesAlong(k.driver) {
-			return cost + runs*jumpCost
+			return cost + runs*jump
 		}
 	}
-	if runs > followedRuns {
-		cost += runs * jumpCost / max(target.CacheLine/bytes, 1)
+	if runs > followedRuns { // every line comes as a surprise
+		cost *= jump / lineCost
 	}
 	return cost
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"polyloop/internal/deps"
+	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
 
@@ -109,6 +110,7 @@ func (k *kernel) lag(dep deps.Dependence) bool {
 // also pass through its rows one after the other.
 func (d directions) chain(k kernel) (cycles float64, throughRows bool) {
 	outer, _, _ := k.loops(d.group)
+	through := map[*schedule.Leaf]float64{}
 	for i, dep := range d.group.deps {
 		signs := d.signs[i]
 		if _, settled := follow(dep, signs, outer); settled || dep.Kind&deps.Flow == 0 || signs[k.driver]&forward == 0 {
@@ -122,8 +124,13 @@ func (d directions) chain(k kernel) (cycles float64, throughRows bool) {
 		if dep.Second.Uses(k.driver.name) && k.jam != k.driver {
 			path += floatLatency // through memory
 		}
-		cycles = max(cycles, path)
+		cycles, through[dep.To] = max(cycles, path), max(through[dep.To], path)
 		throughRows = throughRows || k.jam != nil && (k.jam == k.driver || !dep.From.Write.Uses(k.jam.name))
 	}
-	return cycles, throughRows
+	// A recurrence may pass through several statements; take it to pass through half.
+	total := 0.0
+	for _, leaf := range d.group.Leaves {
+		total += through[leaf]
+	}
+	return max(cycles, total/2), throughRows
 }

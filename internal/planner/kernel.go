@@ -116,7 +116,7 @@ func (p *planner) lanes(g *group) int64 {
 // bestKernel tries every legal choice of driver, jammed loop and vector loop. The source's
 // own order comes first, so there is always one.
 func (p *planner) bestKernel(g *group) kernel {
-	model := &costModel{planner: p, group: g, ops: operationsOf(g.Leaves...), streams: streamsOf(g.Leaves)}
+	model := &costModel{planner: p, group: g, ops: operationsOf(g.Leaves...), streams: p.streamsOf(g.Leaves)}
 	directions := p.directions(g)
 	dense := append(filter(g.axes, func(a *axis) bool { return a.trip > 1 && g.isDense(a.name) }), nil)
 	slices.Reverse(dense)

@@ -116,6 +116,7 @@ func (p *planner) loop(nest schedule.Nest, ctx context) {
 	g := p.group(nest, p.within(nest))
 	ambitious := p.ambition < InnerLoopsOnly
 	switch {
+	case p.interleaved(g, ctx):
 	case ambitious && p.window(g, ctx):
 	case p.distribute(g, ctx):
 	case ambitious && p.splitAtPivot(g, ctx):

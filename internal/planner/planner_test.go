@@ -69,6 +69,7 @@ func TestPlans(t *testing.T) {
 		{"a pivot is split off", over("kij") + "A[i][j] = A[i][j] * A[i][k] + A[k][j];", `^split\(S0, i < k\).*parallel.*vectorise`},
 		{"a window stays one body",
 			over("ij") + "{ double s = 0; for (k = -1; k <= 1; k++) s += x[k+1] * A[i+k][j]; B[i][j] = s; }", `unroll\(k, 3\); vectorise\(j, \d+\); contract`},
+		{"interleaved results are left to the compiler", over("i") + "{ y[2*i] = x[i]; y[2*i+1] = -x[i]; }", `^tile\(i, \d+\); parallel\(i_tile\)$`},
 		{"an integer sum runs in lanes", over("ij") + "r[0] += I[i][j];", `vectorise\(j, `},
 		{"passes over the same rows are fused", over("ij") + "B[i][j] = 2 * A[i][j];" + over("ij") + "C[i][j] = B[i][j-1] + B[i][j+1];",
 			`^fuse\(S0.i, S1.i\);.* parallel`},

@@ -42,10 +42,14 @@ type stream struct {
 	written bool
 }
 
-func streamsOf(leaves []*schedule.Leaf) []*stream {
+// streamsOf returns the memory traffic of a body. A temporary that lives for one iteration has none.
+func (p *planner) streamsOf(leaves []*schedule.Leaf) []*stream {
 	var streams []*stream
 	for _, leaf := range leaves {
 		for number, access := range leaf.Accesses() {
+			if p.Tree.Buffer(access.Array) != nil && all(p.Tree.Users(access.Array), func(user *schedule.Leaf) bool { return slices.Contains(leaves, user) }) {
+				continue
+			}
 			i := slices.IndexFunc(streams, func(s *stream) bool {
 				return s.members[0].Array == access.Array && slices.EqualFunc(s.members[0].Subscripts, access.Subscripts,
 					func(a, b presburger.Expr) bool { return a.Sub(b).IsConstant() })
