@@ -58,30 +58,35 @@ func parameterMagnitude(p *model.Param) float64 {
 // checkMagnitudes refuses a schedule whose bounds or subscripts could overflow. The model's
 // own cannot, but a plan may multiply them by any factor.
 func (g *generator) checkMagnitudes() error {
-	m, deepest := magnitudes{}, 0
+	m := magnitudes{}
 	for _, p := range g.tree.Region.Params {
 		m[p.Name] = parameterMagnitude(p)
 	}
-	for _, leaf := range g.tree.Leaves {
-		deepest = max(deepest, len(leaf.Path))
-	}
-	// A loop that leaves share runs over the iterations of them all.
-	for depth, dim := range schedule.Dims(0, deepest) {
-		for _, leaf := range g.tree.Leaves {
-			if depth < len(leaf.Path) {
-				for _, constraints := range g.shadows[leaf][depth+1].Disjuncts() {
-					m[dim] = max(m[dim], m.ofLoop(dim, constraints))
-				}
-			}
-		}
-	}
+	return g.checkNest(g.tree.Root(), m)
+}
+
+func (g *generator) checkNest(nest schedule.Nest, m magnitudes) error {
 	overflows := func(e presburger.Expr) bool {
 		_, peak := m.of(e)
 		return peak > maxIndex
 	}
-	for _, leaf := range g.tree.Leaves {
-		if slices.ContainsFunc(g.indices(leaf), overflows) {
-			return diag.At(leaf.Pos, "the loops around %s could overflow 64 bits", leaf.Name).WithHint("use smaller factors in the plan")
+	for _, child := range nest.Children() {
+		if leaf := child.Leaves[0]; child.Loop() == nil {
+			if slices.ContainsFunc(g.indices(leaf), overflows) {
+				return diag.At(leaf.Pos, "the loops around %s could overflow 64 bits", leaf.Name).WithHint("use smaller factors in the plan")
+			}
+			continue
+		}
+		// A loop that leaves share runs over the iterations of them all.
+		dim, widest := schedule.Dim(nest.Depth), 0.0
+		for _, leaf := range child.Leaves {
+			for _, constraints := range g.shadows[leaf][nest.Depth+1].Disjuncts() {
+				widest = max(widest, m.ofLoop(dim, constraints))
+			}
+		}
+		m[dim] = widest
+		if err := g.checkNest(child.Body(), m); err != nil {
+			return err
 		}
 	}
 	return nil

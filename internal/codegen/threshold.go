@@ -23,12 +23,11 @@ const (
 
 // sizeCheck returns the test that the region is large enough to gain.
 func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int) loops.Check {
-	source, least := schedule.New(g.tree.Region), float64(minStreamingCycles)
+	source, least := baseline{schedule.New(g.tree.Region), analysis, map[*schedule.Loop]bool{}}, float64(minStreamingCycles)
 	cycles := g.work(g.tree.Root(), func(leaf *schedule.Leaf) float64 {
 		const perOperation, compilerLanes, leastChain = 0.25, 32, 2
-		original := source.Parts(leaf.Source, schedule.Compute)[0]
-		if streams(original, source, analysis) {
-			return size(leaf.Source) * perOperation * float64(original.LaneSize()) / compilerLanes
+		if source.streams(leaf.Source) {
+			return size(leaf.Source) * perOperation * float64(leaf.Source.LaneSize()) / compilerLanes
 		}
 		least = minCycles
 		return max(size(leaf.Source)*perOperation, leastChain)
@@ -48,27 +47,40 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int) loops.Check 
 	return loops.Check{Purpose: "Small or thin sizes gain nothing.", Holds: loops.Fold(loops.And, tests...)}
 }
 
-// streams reports whether a compiler will vectorise a leaf of the source as it stands: its
-// innermost long loop walks along rows and carries no value.
-func streams(leaf *schedule.Leaf, source *schedule.Tree, analysis *deps.Analysis) bool {
+// A baseline is the source as a compiler sees it.
+type baseline struct {
+	tree     *schedule.Tree
+	analysis *deps.Analysis
+	serial   map[*schedule.Loop]bool
+}
+
+// streams reports whether a compiler will vectorise a statement as it stands: its innermost
+// long loop walks along rows and carries no value.
+func (b baseline) streams(s *model.Statement) bool {
 	const unrolledByCompilers = 16
+	leaf := b.tree.Parts(s, schedule.Compute)[0]
 	depth := len(leaf.Path) - 1
 	for ; depth > 0; depth-- {
-		nest := source.Around(leaf, depth)
-		if _, length, fixed := nest.Range(nest.Row(depth)); !fixed || length > unrolledByCompilers {
+		alone := schedule.Nest{Leaves: []*schedule.Leaf{leaf}}
+		if _, length, fixed := alone.Range(alone.Row(depth)); !fixed || length > unrolledByCompilers {
 			break
 		}
 	}
 	crossesRows := func(a model.Access) bool {
 		a.Subscripts = a.Subscripts[:max(len(a.Subscripts)-1, 0)]
-		return a.Uses(leaf.Loops[depth].Counter)
+		return a.Uses(s.Loops[depth].Counter)
 	}
-	carries := func(d deps.Dependence) bool {
-		isTemporary := d.First.Array.Rank == 0 && d.From.Write.Array == d.First.Array && analysis.WebOf(d.From.Source).Private > depth
-		return d.Kind&deps.Flow != 0 && !d.Commutes && !isTemporary && !d.Pairs.Implies(presburger.EQ(d.DistanceAt(depth), presburger.Expr{}))
+	return s.LaneSize() > 0 && !slices.ContainsFunc(s.Accesses(), crossesRows) && !b.carriesValues(b.tree.Around(leaf, depth))
+}
+
+func (b baseline) carriesValues(nest schedule.Nest) bool {
+	if _, known := b.serial[nest.Loop()]; !known {
+		b.serial[nest.Loop()] = slices.ContainsFunc(b.analysis.Within(b.tree, nest), func(d deps.Dependence) bool {
+			return d.Kind&deps.Flow != 0 && !d.Commutes && !d.StaysWithin(nest.Depth) &&
+				(d.First.Array.Rank > 0 || b.analysis.WebOf(d.From.Source).Private <= nest.Depth)
+		})
 	}
-	return leaf.LaneSize() > 0 && !slices.ContainsFunc(leaf.Accesses(), crossesRows) &&
-		!slices.ContainsFunc(analysis.Within(source, source.Around(leaf, depth)), carries)
+	return b.serial[nest.Loop()]
 }
 
 // leastLength returns how long a source loop must be for the point loop made of it to pay.

@@ -57,6 +57,11 @@ func (d Dependence) DistanceAt(depth int) presburger.Expr {
 	return d.Distance(d.From.Path[depth].At, d.To.Path[depth].At)
 }
 
+// StaysWithin reports whether both ends of every pair share an iteration of the loop at the given depth.
+func (d Dependence) StaysWithin(depth int) bool {
+	return d.Pairs.Implies(presburger.Constraint{Expr: d.DistanceAt(depth), Equality: true})
+}
+
 // Inside returns the pairs that share an iteration of the given number of outer loops.
 func (d Dependence) Inside(depth int) presburger.Set {
 	same := make([]presburger.Constraint, depth)

@@ -85,7 +85,7 @@ func (p *planner) shouldFuse(both, first, second schedule.Nest, ctx context) boo
 		return false
 	}
 	open := p.within(both)
-	if !all(open, func(d deps.Dependence) bool { return staysWithin(d, both.Depth) }) {
+	if !all(open, func(d deps.Dependence) bool { return d.StaysWithin(both.Depth) }) {
 		return false
 	}
 	g := &group{Nest: both, deps: open}
@@ -139,6 +139,9 @@ func (g *group) components() [][]*schedule.Leaf {
 // expanded storage, which can then be contracted, is worth it for either the band or one parallel loop.
 func (p *planner) merge(g, a, b *group, ctx context) *group {
 	leaves := slices.Concat(a.Leaves, b.Leaves)
+	if len(leaves) > maxFused {
+		return nil
+	}
 	links := filter(g.deps, func(d deps.Dependence) bool {
 		return slices.Contains(a.Leaves, d.From) && slices.Contains(b.Leaves, d.To)
 	})

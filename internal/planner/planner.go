@@ -212,7 +212,13 @@ func (p *planner) reorder(g *group, outermost []string) {
 }
 
 func filter[T any](items []T, keep func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
+	var kept []T
+	for _, item := range items {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 func all[T any](items []T, holds func(T) bool) bool {

@@ -16,6 +16,7 @@ const (
 	maxShift    = 16
 	shortLoop   = 7 // too short to be worth a search
 	maxRounds   = 24
+	maxLoops    = 8
 	maxUnknowns = 120
 )
 
@@ -49,12 +50,17 @@ func shiftOf(leaf int) string { return coefficientOf(leaf, -1) }
 // some others, or nil. A parallel row must carry no dependence at all.
 func (s *rowSearch) find(counter span, skewBy []span, parallel bool) schedule.Row {
 	bounds, objectives, natural := s.program(counter.name, skewBy)
+	hasFreedom := len(s.group.Leaves) > 1 || len(skewBy) > 0
+	if !hasFreedom || len(bounds) > 2*maxUnknowns || len(s.group.main.Loops) > maxLoops || counter.fits(shortLoop) {
+		row := s.rowOf(natural)
+		if slices.ContainsFunc(s.group.deps, func(d deps.Dependence) bool { _, broken := s.breaks(row, d, parallel); return broken }) {
+			return nil
+		}
+		return row
+	}
 	solution := natural
 	for range maxRounds {
 		if !s.satisfies(solution, parallel) {
-			if len(bounds) > 2*maxUnknowns || counter.fits(shortLoop) {
-				return nil
-			}
 			program := presburger.Where(bounds...)
 			for _, w := range s.witnesses {
 				// The two signs of a direction make an equality, which the solver removes outright.
@@ -150,20 +156,26 @@ func (s *rowSearch) rowOf(solution map[string]int64) schedule.Row {
 	return row
 }
 
+// breaks reports whether a row breaks a dependence, and returns a distance that is then negative for some pair.
+func (s *rowSearch) breaks(row schedule.Row, d deps.Dependence, parallel bool) (presburger.Expr, bool) {
+	s.spend(1)
+	distance := d.Distance(row[slices.Index(s.group.Leaves, d.From)], row[slices.Index(s.group.Leaves, d.To)])
+	if !d.Pairs.Implies(presburger.GE(distance, presburger.Expr{})) {
+		return distance, true
+	}
+	return distance.Neg(), parallel && !d.Pairs.Implies(presburger.LE(distance, presburger.Expr{}))
+}
+
 // refute adds witnesses from the dependences that the row breaks, and reports whether there were any.
 func (s *rowSearch) refute(row schedule.Row, parallel bool) bool {
 	const enough = 12
 	broken := 0
 	for _, d := range s.group.deps {
-		from, to := slices.Index(s.group.Leaves, d.From), slices.Index(s.group.Leaves, d.To)
-		distance := d.Distance(row[from], row[to])
-		s.spend(1)
-		if parallel && d.Pairs.Implies(presburger.GE(distance, presburger.Expr{})) {
-			distance = distance.Neg()
-		}
-		if d.Pairs.Implies(presburger.GE(distance, presburger.Expr{})) {
+		distance, breaks := s.breaks(row, d, parallel)
+		if !breaks {
 			continue
 		}
+		from, to := slices.Index(s.group.Leaves, d.From), slices.Index(s.group.Leaves, d.To)
 		for _, g := range worstPairs(d.Pairs, distance) {
 			witness := position(to, d.To.Statement, g, deps.Primes(d.To.Statement)).Sub(position(from, d.From.Statement, g, nil))
 			if !slices.ContainsFunc(s.witnesses, witness.Equal) {

@@ -7,16 +7,24 @@ import (
 	"polyloop/internal/model"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
-	"polyloop/presburger"
 )
 
 // expand frees the loops from dependences that come only from reusing a temporary. It gives
 // each iteration its own copy; contract takes back what the final order does not need.
 func (p *planner) expand() {
+	carriers := map[*schedule.Loop][]*model.Array{}
+	// A whole array is worth copies only if nothing else but scalars keeps the loop serial.
+	aloneSerialises := func(leaf *schedule.Leaf, depth int) bool {
+		loop := leaf.Path[depth].Loop
+		if _, known := carriers[loop]; !known {
+			carriers[loop] = p.carriers(p.Tree.Around(leaf, depth))
+		}
+		return all(carriers[loop], func(array *model.Array) bool { return array == leaf.Write.Array })
+	}
 	for _, leaf := range slices.Clone(p.Tree.Leaves) {
 		array := leaf.Source.Write.Array
 		reused := slices.IndexFunc(leaf.Counters(), func(name string) bool { return !leaf.Write.Uses(name) })
-		if leaf.Write.Array != array || reused < 0 || accumulates(leaf) || array.Rank > 0 && !p.aloneSerialises(leaf, reused) {
+		if leaf.Write.Array != array || reused < 0 || accumulates(leaf) || array.Rank > 0 && !aloneSerialises(leaf, reused) {
 			continue
 		}
 		web := p.Analysis.WebOf(leaf.Source)
@@ -30,17 +38,15 @@ func (p *planner) expand() {
 	}
 }
 
-// aloneSerialises reports whether the loop at the given depth would be parallel but for
-// the array that the leaf writes, and scalars. Only then is a whole array worth copies.
-func (p *planner) aloneSerialises(leaf *schedule.Leaf, depth int) bool {
-	return all(p.within(p.Tree.Around(leaf, depth)), func(d deps.Dependence) bool {
-		return d.First.Array == leaf.Write.Array || d.First.Array.Rank == 0 || staysWithin(d, depth)
-	})
-}
-
-// staysWithin reports whether both ends of a dependence share an iteration of the loop at the given depth.
-func staysWithin(d deps.Dependence, depth int) bool {
-	return d.Pairs.Implies(presburger.EQ(d.DistanceAt(depth), presburger.Expr{}))
+// carriers returns the arrays, scalars aside, on which a nest's loop carries dependences.
+func (p *planner) carriers(nest schedule.Nest) []*model.Array {
+	var arrays []*model.Array
+	for _, d := range p.within(nest) {
+		if array := d.First.Array; array.Rank > 0 && !slices.Contains(arrays, array) && !d.StaysWithin(nest.Depth) {
+			arrays = append(arrays, array)
+		}
+	}
+	return arrays
 }
 
 // contract confines each expanded array to the innermost loop that no value of it leaves.
@@ -52,7 +58,7 @@ func (p *planner) contract() {
 		users := schedule.Nest{Leaves: p.Tree.Users(buffer.Array)}
 		carried := filter(p.within(users), func(d deps.Dependence) bool { return d.First.Array == buffer.Array })
 		path, depth := users.Leaves[0].Path, 0
-		for depth < users.Perfect() && !path[depth].Loop.IsPoint() && all(carried, func(d deps.Dependence) bool { return staysWithin(d, depth) }) {
+		for depth < users.Perfect() && !path[depth].Loop.IsPoint() && all(carried, func(d deps.Dependence) bool { return d.StaysWithin(depth) }) {
 			depth++
 		}
 		if depth > 0 {
