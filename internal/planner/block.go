@@ -98,7 +98,7 @@ func (p *planner) block(g *group, ctx context) bool {
 		if len(part.axes) == 0 {
 			continue
 		}
-		k := p.bestKernel(part)
+		k := p.bestKernel(part, ctx)
 		if slices.Contains(body, g.main) {
 			main = k
 		}

@@ -22,7 +22,10 @@ const (
 	loopCost         = 0.5  // counting and branching
 	lineCost         = 2.0  // a cache line that the prefetcher has seen coming
 	jumpCost         = 30.0 // the first line after a jump to another row
+	cachedJumpCost   = 4.0  // the same, if the row is in the second cache
+	entryCost        = 10.0 // starting and leaving a short loop
 
+	memoryLatency = 16.0 // from a store to the load that it feeds
 	floatLatency  = 4.0
 	divideLatency = 14.0
 )
@@ -86,6 +89,7 @@ func latency(e *loops.Expr, chosen func(read int) bool) float64 {
 type costModel struct {
 	*planner
 	group   *group
+	cached  bool
 	ops     operations
 	streams []*stream
 }
@@ -124,6 +128,9 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	}
 	if k.jam != nil {
 		perInstance /= k.jam.filled(k.rows)
+	}
+	if k.driver == k.vector {
+		perInstance += entryCost / float64(k.driver.trip)
 	}
 	// More copies must pay for their code, the more so in a statement that runs seldom.
 	penalty := 0.012
@@ -208,6 +215,9 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 	bytes := float64(access.Array.Var.Type.Size())
 	const fewRows, followedRuns = 16, 16
 	cost, jump := runs*length*bytes/target.CacheLine*lineCost, jumpCost
+	if m.cached && m.group.accumulatesAlong(k.driver) {
+		jump = cachedJumpCost
+	}
 	if s.written { // the line is fetched and written back
 		jump *= 1.5
 	}

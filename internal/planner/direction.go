@@ -122,7 +122,7 @@ func (d directions) chain(k kernel) (cycles float64, throughRows bool) {
 			path = max(path, latency(dep.To.Guard, carried)) + 1
 		}
 		if dep.Second.Uses(k.driver.name) && k.jam != k.driver {
-			path += floatLatency // through memory
+			path += memoryLatency
 		}
 		cycles, through[dep.To] = max(cycles, path), max(through[dep.To], path)
 		throughRows = throughRows || k.jam != nil && (k.jam == k.driver || !dep.From.Write.Uses(k.jam.name))

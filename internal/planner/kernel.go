@@ -51,7 +51,7 @@ func (p *planner) kernel(g *group, ctx context) bool {
 	if !oneBody(g.Leaves) || !g.inStep() || len(g.axes) == 0 {
 		return false
 	}
-	k := p.bestKernel(g)
+	k := p.bestKernel(g, ctx)
 	if len(g.Leaves) > 1 && k.vector == nil && k.jam == nil && len(g.axes) > 1 {
 		return false // the statements may part further in
 	}
@@ -115,8 +115,8 @@ func (p *planner) lanes(g *group) int64 {
 
 // bestKernel tries every legal choice of driver, jammed loop and vector loop. The source's
 // own order comes first, so there is always one.
-func (p *planner) bestKernel(g *group) kernel {
-	model := &costModel{planner: p, group: g, ops: operationsOf(g.Leaves...), streams: p.streamsOf(g.Leaves)}
+func (p *planner) bestKernel(g *group, ctx context) kernel {
+	model := &costModel{planner: p, group: g, cached: ctx.cached, ops: operationsOf(g.Leaves...), streams: p.streamsOf(g.Leaves)}
 	directions := p.directions(g)
 	dense := append(filter(g.axes, func(a *axis) bool { return a.trip > 1 && g.isDense(a.name) }), nil)
 	slices.Reverse(dense)

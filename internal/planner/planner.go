@@ -81,6 +81,7 @@ type context struct {
 	threaded bool // threads are in use, or not wanted
 	blocked  bool // statements that belong together share a tile, inside which they may part
 	waved    bool // loops that carry dependences have been tiled
+	cached   bool // the data of the tile stays in the second cache
 	tight    bool // the tile is as small as a register tile
 }
 

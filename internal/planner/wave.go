@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"math"
 	"slices"
 
 	"polyloop/internal/model"
@@ -23,7 +22,8 @@ func (p *planner) wave(g *group, ctx context) bool {
 		return false
 	}
 	reuses := slices.ContainsFunc(g.main.Accesses(), func(a model.Access) bool {
-		return a.Array.Rank >= len(g.axes)-1 && a.Uses(space[0].name) && planes(a, steps.name) > 0
+		isLarge := a.Array.Rank >= max(len(g.axes)-1, 2) || a.Array == g.main.Write.Array
+		return isLarge && a.Uses(space[0].name) && planes(a, steps.name) > 0
 	})
 	if ctx.threaded && !reuses {
 		return false
@@ -32,21 +32,26 @@ func (p *planner) wave(g *group, ctx context) bool {
 	space = p.byStride(g, space)
 	sizes := p.pieceSizes(g, steps, space)
 	var t tiling
-	t.add(steps, min(max(sizes[0], 16), 32))
-	if !reuses {
-		t.sizes[0] = 128
+	switch {
+	case !reuses: // the tiles serve only the threads
+		t.add(steps, 128)
+		sizes[len(sizes)-1] = min(sizes[len(sizes)-1], streamBytes/int64(g.main.Value.Type.Size()))
+	case len(space) > 2: // more steps would leave few tiles in each wave
+		t.add(steps, 4)
+	default:
+		t.add(steps, min(max(sizes[0], 16), 32))
 	}
 	for i, a := range space {
 		if sizes[i] > 0 {
 			t.add(a, sizes[i])
 		}
 	}
-	if len(t.axes) < 2 {
+	if len(t.axes) < 2 || t.axes[0] != steps {
 		return false
 	}
 	names := p.tile(g, t)
 	ctx = p.thread(g, t, names, ctx)
-	ctx.blocked, ctx.waved = true, true
+	ctx.blocked, ctx.waved, ctx.cached = true, true, reuses
 	p.inside(g.Nest, g.Depth+len(names), ctx)
 	return true
 }
@@ -58,16 +63,16 @@ func (p *planner) pieceSizes(g *group, steps *axis, space []*axis) []int64 {
 	last := len(space) - 1
 	points := float64(p.Target.L2) / 2 / p.bytesPerPoint(g, steps, space)
 	sizes := make([]int64, len(space))
+	for i := range last - 1 {
+		sizes[i] = fewest
+		points /= fewest
+	}
 	if last > 0 {
-		if side := math.Pow(points/float64(space[last].trip), 1/float64(last)); side >= fewest {
-			for i := range last {
-				sizes[i] = roundDown(int64(side), fewest/2)
-			}
+		if rows := points / float64(space[last].trip); rows >= fewest {
+			sizes[last-1] = roundDown(int64(rows), fewest/2)
 			return sizes
 		}
-	}
-	for i := range last {
-		sizes[i] = fewest
+		sizes[last-1] = fewest
 		points /= fewest
 	}
 	sizes[last] = roundDown(min(int64(points), 4*streamBytes/int64(g.main.Value.Type.Size())), lineUp)
