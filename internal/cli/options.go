@@ -25,6 +25,7 @@ func (s *sharedFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&s.given.Func, "func", "", "look only at the function `NAME`")
 	flags.StringVar(&s.target, "target", "native", "the `CPU` to generate code for: "+target.Names)
 	flags.BoolVar(&s.given.Serial, "serial", false, "use no threads")
+	flags.BoolVar(&s.given.Reassociate, "reassociate", false, "let floating-point sums, minima and maxima be regrouped, which changes their rounding")
 	flags.BoolVar(&s.given.Force, "force", false, "transform even where no gain is expected; the safety checks stay")
 	flags.StringVar(&s.given.Plan, "plan", "", "apply these `STEPS` and no automatic ones; implies --force")
 	flags.StringVar(&s.given.PlanFile, "plan-file", "", "read the plan from `FILE`")

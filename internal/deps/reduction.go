@@ -8,7 +8,7 @@ import (
 )
 
 // A Reduction is a way of folding values into a cell that gives the same result in any
-// order. Only integer operations qualify: floating-point ones round at every step.
+// order. Floating-point operations round at every step, so they qualify only if the user says so.
 type Reduction uint8
 
 // The reductions. A Sum wraps at the width of its cell.
@@ -26,10 +26,10 @@ const (
 // does not read the cell by the same subscripts.
 func ReductionOf(s *model.Statement) Reduction {
 	number := slices.IndexFunc(s.Reads, s.Write.SameCell)
-	if number < 0 || s.Guard != nil || !s.Value.Type.IsInteger() {
+	if number < 0 || s.Guard != nil || s.Value.Type.IsFloat() && !s.Reassociates {
 		return NotReduction
 	}
-	m := matcher{number: int64(number), size: s.Value.Type.Size()}
+	m := matcher{number: int64(number), cell: s.Value.Type}
 	if s.Value.Op == loops.Select {
 		return m.extremum(s.Value)
 	}
@@ -44,10 +44,10 @@ func ReductionOf(s *model.Statement) Reduction {
 	return NotReduction
 }
 
-// A matcher looks for the accumulator, read number `number` of `size` bytes.
+// A matcher looks for the accumulator, which is the read with the given number.
 type matcher struct {
 	number int64
-	size   int
+	cell   loops.Type
 }
 
 func (m matcher) is(e *loops.Expr) bool { return e.Op == loops.Operand && e.Int == m.number }
@@ -60,7 +60,7 @@ func (m matcher) occursIn(e *loops.Expr) bool {
 // Conversions on the way do no harm as long as they keep the accumulator's bits.
 func (m matcher) folds(e *loops.Expr, op loops.Op) bool {
 	switch {
-	case !e.Type.IsInteger() || e.Type.Size() < m.size:
+	case e.Type == loops.Bool || e.Type.IsFloat() != m.cell.IsFloat() || e.Type.Size() < m.cell.Size():
 		return false
 	case e.Op == loops.Convert:
 		return m.folds(e.Args[0], op)

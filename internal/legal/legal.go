@@ -9,7 +9,7 @@
 //  3. Order: any two instances that touch one cell, one of them writing it, run in the
 //     source's order, and never side by side in a parallel or vector loop.
 //
-// The one relaxation is that updates of an integer reduction may swap, or gather in the
+// The one relaxation is that updates of a reduction may swap, or gather in the
 // lanes of a vector.
 package legal
 

@@ -48,8 +48,8 @@ const (
 	Counter // the statement's counter number Int, as an Index
 
 	// These occur only in generated code.
-	Min      // of two integers
-	Max      // of two integers
+	Min      // Args[0] < Args[1] ? Args[0] : Args[1]
+	Max      // Args[0] > Args[1] ? Args[0] : Args[1]
 	FloorDiv // of an Index by a positive constant
 	Address  // of the element or scalar that the Load Args[0] names, as a Uint64; reads nothing
 	Splat    // the scalar Args[0] in every lane

@@ -204,6 +204,9 @@ func (b *Block) unroll(nest schedule.Nest, outer instance) []*instance {
 		for at := int64(0); at < loop.Size; at += int64(max(in.lanes, 1)) {
 			in.point = maps.Clone(outer.point)
 			in.point[schedule.Dim(nest.Depth)] = presburger.Const(at)
+			if loop.Accumulators {
+				in.accumulator = outer.accumulator*loop.Size + at + 1
+			}
 			instances = append(instances, b.unroll(child.Body(), in)...)
 		}
 	}

@@ -11,13 +11,14 @@ import (
 
 // An instance is one copy of a leaf in straight-line code: a scalar one, or a vector of them.
 type instance struct {
-	leaf    *schedule.Placed
-	point   map[string]presburger.Expr // the iteration of each point loop, of lane 0 for a vector
-	lane    string                     // the vector loop
-	lanes   int                        // 0 for a scalar
-	mask    *mask                      // nil if all lanes are active
-	cells   []*cell                    // the write, then the reads
-	partial *loops.Expr                // stands for the accumulator, if the lanes fold into one cell
+	leaf        *schedule.Placed
+	point       map[string]presburger.Expr // the iteration of each point loop, of lane 0 for a vector
+	lane        string                     // the vector loop
+	lanes       int                        // 0 for a scalar
+	mask        *mask                      // nil if all lanes are active
+	accumulator int64                      // from 1, if the copies of an unrolled loop keep partial results apart
+	cells       []*cell                    // the write, then the reads
+	partial     *loops.Expr                // stands for the accumulator, if the lanes fold into one cell
 }
 
 // A mask selects the lanes from <= l < to.
@@ -60,7 +61,7 @@ func (c *code) cellOf(in *instance, at site) *cell {
 	access := at.access()
 	found := &cell{Access: access, steps: make([]int64, len(access.Subscripts))}
 	found.Subscripts = schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(in.point) })
-	isTarget := at.number == 0 && !in.foldsLanes()
+	isTarget := at.number == 0 && !in.gathersPartials()
 	mayNotExist := access.Conditional && len(access.Subscripts) > 0
 	if in.lanes > 0 && (isTarget || mayNotExist || access.Uses(in.lane)) {
 		for i, e := range access.Subscripts {

@@ -1,29 +1,34 @@
 package lower
 
 import (
+	"math"
+
 	"polyloop/internal/deps"
 	"polyloop/internal/loops"
 )
 
-// foldsLanes reports whether all lanes of the instance update the same cell of a reduction.
-func (in *instance) foldsLanes() bool {
-	return in.lanes > 0 && !in.leaf.Write.Uses(in.lane) && deps.ReductionOf(in.leaf.Leaf.Statement) != deps.NotReduction
+// gathersPartials reports whether the instance updates partial results in place of its cell:
+// it is part of a reduction, and has an accumulator of its own or lanes that share the cell.
+func (in *instance) gathersPartials() bool {
+	isShared := in.lanes > 0 || in.accumulator > 0
+	return isShared && !in.leaf.Write.Uses(in.lane) && deps.ReductionOf(in.leaf.Leaf.Statement) != deps.NotReduction
 }
 
-// A partialKey names the partial results of one cell in one of a block's vectors.
+// A partialKey names the partial results of one cell in one of a block's vectors or accumulators.
 type partialKey struct {
-	cell  *cell
-	first int64
+	cell               *cell
+	first, accumulator int64
 }
 
-// reduce updates a vector of partial results, and folds its lanes into the cell: after the
+// reduce updates partial results, and folds them into the cell: after the
 // drivers if the cell is this leaf's alone and stays in a register, and otherwise at once.
 func (c *code) reduce(in *instance) {
 	x, reduction := in.cells[0], deps.ReductionOf(in.leaf.Leaf.Statement)
 	// Where an operation is idempotent, the cell's own value is as good as an identity.
 	identity := func() *loops.Expr {
 		if reduction == deps.Sum || reduction == deps.BitXor {
-			return c.widen(loops.Int(x.Array.Var.Type, 0), in.lanes)
+			// Adding -0.0 changes nothing, whereas -0.0 + 0.0 is 0.0.
+			return c.widen(&loops.Expr{Op: loops.Const, Type: x.Array.Var.Type, Float: math.Copysign(0, -1)}, in.lanes)
 		}
 		return c.widen(c.load(x, nil), in.lanes)
 	}
@@ -40,7 +45,7 @@ func (c *code) reduce(in *instance) {
 		c.store(x, combine(reduction, c.load(x, nil), foldLanes(reduction, update())))
 		return
 	}
-	key := partialKey{x, in.point[in.lane].Constant()}
+	key := partialKey{x, in.point[in.lane].Constant(), in.accumulator}
 	if c.partials[key] == nil {
 		partial := &loops.Var{Name: x.register.Name, Type: x.register.Type, Lanes: in.lanes}
 		c.partials[key] = partial
@@ -54,6 +59,9 @@ func (c *code) reduce(in *instance) {
 
 // foldLanes combines the lanes of a vector pairwise, then the pairs, and so on.
 func foldLanes(reduction deps.Reduction, v *loops.Expr) *loops.Expr {
+	if v.Lanes == 0 {
+		return v
+	}
 	for size := v.Lanes / 2; size > 0; size /= 2 {
 		v = combine(reduction, v, blocks(loops.OddBlocks, v, v, size))
 	}

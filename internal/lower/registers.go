@@ -42,7 +42,7 @@ func (l *Lowerer) straightLine(instances []*instance, block *Block) *code {
 	}
 	squares := c.transposeLoads(instances)
 	for _, in := range instances {
-		if in.foldsLanes() {
+		if in.gathersPartials() {
 			c.reduce(in)
 		} else {
 			c.run(in)

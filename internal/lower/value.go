@@ -12,7 +12,7 @@ import (
 func (c *code) valueOf(in *instance, when *loops.Expr) *loops.Expr {
 	statement := in.leaf.Leaf.Statement
 	value := statement.Value
-	if in.lanes == 0 && deps.ReductionOf(statement) == deps.Sum {
+	if in.lanes == 0 && value.Type.IsInteger() && deps.ReductionOf(statement) == deps.Sum {
 		value = wrapping(value, int64(slices.IndexFunc(statement.Reads, statement.Write.SameCell)))
 	}
 	return c.widen(c.translate(in, value, when), in.lanes)

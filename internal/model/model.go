@@ -93,6 +93,9 @@ type Statement struct {
 	Value *loops.Expr
 	Guard *loops.Expr // nil unless the assignment depends on data
 	Pos   diag.Pos
+
+	// Reassociates is set if the user lets floating-point reductions be regrouped.
+	Reassociates bool
 }
 
 // Counters returns the names of the statement's counters, outermost first.

@@ -234,6 +234,7 @@ func randomStep(r *rand.Rand) string {
 		fmt.Sprintf("parallel(%s)", loop),
 		fmt.Sprintf("unroll(%s, %s)", loop, g.pick("2", "3")),
 		fmt.Sprintf("jam(%s, %s)", loop, g.pick("2", "3", "4")),
+		fmt.Sprintf("accumulators(%s, %s)", loop, g.pick("2", "3")),
 		fmt.Sprintf("vectorise(%s, %s)", loop, size()),
 		fmt.Sprintf("pack(%s, %s[%s + 4][%s + 4])", loop, g.pick("A", "B", "C"), g.pick("i", "j", "k"), g.pick("i", "j", "k")),
 		fmt.Sprintf("expand(s, %s)", loop),

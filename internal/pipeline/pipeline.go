@@ -30,6 +30,7 @@ type Options struct {
 	Func              string // if not empty, only regions in this function are optimised
 	Target            target.Target
 	Serial, Force     bool
+	Reassociate       bool   // floating-point reductions may be regrouped
 	Plan              string // the text of the user's plan, if any
 	PlanFile          string // the file that Plan came from, if any
 }
@@ -112,6 +113,9 @@ func modelOf(source *loops.Region) (*model.Region, error) {
 }
 
 func optimiseModel(region *model.Region, steps plan.Plan, planned bool, opts Options) (kernel *loops.Kernel, err error) {
+	for _, s := range region.Statements {
+		s.Reassociates = opts.Reassociate
+	}
 	err = presburger.Try(func() (err error) {
 		if planned {
 			kernel, err = follow(region, deps.New(region), steps, opts)

@@ -123,6 +123,8 @@ func (p *parser) step(start diag.Pos, verb string) Step {
 		return Unroll{p.loops(1), p.then().count()}
 	case "jam":
 		return Jam{p.loops(1), p.then().count()}
+	case "accumulators":
+		return Accumulators{p.loops(1), p.then().count()}
 	case "vectorise":
 		return Vectorise{p.loops(1), p.then().count()}
 	case "pack":

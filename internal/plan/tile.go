@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"polyloop/internal/deps"
 	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
@@ -95,6 +96,33 @@ func (s Jam) apply(e *Editor) error {
 		}
 		return len(leaf.Path)
 	})
+}
+
+// Accumulators jams the loop of a reduction, and gives each copy a partial result of its own.
+type Accumulators struct {
+	Loop  Loops
+	Count int64
+}
+
+func (s Accumulators) String() string { return fmt.Sprintf("accumulators(%v, %d)", s.Loop, s.Count) }
+
+func (s Accumulators) apply(e *Editor) error {
+	nest, _, err := e.band(s.Loop)
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(nest.Leaves, func(leaf *schedule.Leaf) bool {
+		return deps.ReductionOf(leaf.Statement) != deps.NotReduction && !leaf.Write.Uses(leaf.Path[nest.Depth].At.Vars()...)
+	}) {
+		return fmt.Errorf("%v carries no reduction that may be regrouped; one of floating-point numbers needs --reassociate", s.Loop)
+	}
+	if err := Jam(s).apply(e); err != nil {
+		return err
+	}
+	for _, leaf := range nest.Leaves {
+		leaf.Path[leaf.Depth(s.Loop.Names[0])].Loop.Accumulators = true
+	}
+	return nil
 }
 
 // Vectorise jams Count iterations of a loop and runs them in one or more vectors.

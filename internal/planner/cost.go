@@ -48,6 +48,9 @@ func operationsOf(leaves ...*schedule.Leaf) operations {
 			if len(e.Args) == 0 || slices.ContainsFunc(seen, e.Same) {
 				return false
 			}
+			if e.Op == loops.Convert && e.Args[0].Op == loops.Operand {
+				return false // it counts with the load, which rows may share
+			}
 			seen = append(seen, e)
 			ops.count++
 			switch {
@@ -187,6 +190,9 @@ func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 			each = (rows*(vectorMoveCost+simpleCost*math.Log2(rows)) + (cells-rows)*each) / cells
 		}
 		cells *= float64(k.vectors)
+	}
+	if s.members[0].Array.Var.Type.Size() < m.group.main.LaneSize() {
+		each += 2 * simpleCost // widening or narrowing
 	}
 	if s.written {
 		each *= 1.5

@@ -40,6 +40,8 @@ type Loop struct {
 	Name string // unique on every path through it
 	Mark Mark
 	Size int64 // of a point loop
+	// Accumulators gives each copy of an unrolled loop its own partial results of the reductions in it.
+	Accumulators bool
 }
 
 // IsPoint reports whether the loop is unrolled or vectorised.
