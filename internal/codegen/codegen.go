@@ -24,6 +24,7 @@ import (
 // Options steer code generation.
 type Options struct {
 	Target target.Target
+	Serial bool // parallel loops run on one thread
 	// Force drops the run-time tests of whether the kernel, and threads, pay at the size given.
 	Force bool
 }
@@ -54,7 +55,7 @@ func Generate(kernel *loops.Kernel, tree *schedule.Tree, analysis *deps.Analysis
 		kernel.Entry = append(kernel.Entry, g.sizeCheck(analysis, len(scratch)))
 	}
 	kernel.Scratch = scratch
-	kernel.Body = append(g.locals[nil], g.nest(tree.Root(), context{known: presburger.Where(tree.Region.Assumed.Hull()...)})...)
+	kernel.Body = append(g.locals[nil], g.nest(tree.Root(), context{known: presburger.Where(tree.Region.Assumed.Hull()...), threaded: opts.Serial})...)
 	return nil
 }
 
@@ -74,7 +75,7 @@ type generator struct {
 // A context is what is known at a place in the generated code.
 type context struct {
 	known    presburger.Set
-	threaded bool // no further loop may be shared among threads
+	threaded bool // no further loop may be shared among threads, or where none are wanted
 	partial  bool // in the code for partial tiles, where point loops stay loops
 }
 

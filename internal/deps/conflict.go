@@ -31,7 +31,7 @@ func (k Kind) String() string {
 			names = append(names, name)
 		}
 	}
-	return strings.Join(names, " and ")
+	return strings.Replace(strings.Join(names, " and "), " and ", ", ", max(len(names)-2, 0))
 }
 
 // A Dependence is a set of pairs of instances that touch the same cell, at least one of

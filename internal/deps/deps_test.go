@@ -47,10 +47,10 @@ func TestDependences(t *testing.T) {
 			"S0 S0 anti": "0 <= i < j < n and i' = j and j' = i"}},
 		{"for i in 0..n { g = x[i]; y[i] = g; }", map[string]string{
 			"S0 S0 output": "0 <= i < i' < n", "S0 S1 flow": "0 <= i <= i' < n", "S1 S0 anti": "0 <= i < i' < n"}},
-		{"for i in 0..n g += x[i];", map[string]string{"S0 S0 flow and anti and output": "0 <= i < i' < n"}},
+		{"for i in 0..n g += x[i];", map[string]string{"S0 S0 flow, anti and output": "0 <= i < i' < n"}},
 		{"for i in 0..n u[0] += v[i];", map[string]string{"S0 S0 commutes": "0 <= i < i' < n"}},
 		{"for i in 0..n { u[i] += 2; u[i] -= v[i]; }", map[string]string{"S0 S1 commutes": "0 <= i = i' < n"}},
-		{"for i in 0..n { u[i] += 2; u[i] ^= v[i]; }", map[string]string{"S0 S1 flow and anti and output": "0 <= i = i' < n"}},
+		{"for i in 0..n { u[i] += 2; u[i] ^= v[i]; }", map[string]string{"S0 S1 flow, anti and output": "0 <= i = i' < n"}},
 	} {
 		t.Run(test.source, func(t *testing.T) {
 			tree := schedule.New(testregion.Model(t, test.source))

@@ -59,6 +59,8 @@ type Kernel struct {
 	Region *Region
 	Plan   string // for the reader of the output
 
+	// NeedsThreads is set if the user's own code should run where only one thread is to be had.
+	NeedsThreads bool
 	// Entry runs first. If any of its checks fails, the user's own code runs instead.
 	Entry   []Check
 	Scratch []Buffer // allocated after Entry; if that fails, the user's own code runs

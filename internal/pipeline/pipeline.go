@@ -144,11 +144,13 @@ func automatic(region *model.Region, analysis *deps.Analysis, opts Options) (ker
 		if editor, err = planner.Choose(region, analysis, ambition, planner.Options{Target: opts.Target, Serial: opts.Serial}); err != nil {
 			continue
 		}
-		if !opts.Force && !planner.Gains(editor.Applied) {
+		gain := planner.GainOf(editor.Applied)
+		if !opts.Force && gain == planner.NoGain {
 			return nil, diag.At(region.Source.Pos, "no gain is expected: dependences allow no better order, vectors or threads").
 				WithHint("--force rewrites it all the same")
 		}
 		if kernel, err = generate(editor, opts); err == nil {
+			kernel.NeedsThreads = !opts.Force && gain == planner.ThreadsOnly
 			break
 		}
 	}
@@ -163,7 +165,7 @@ func generate(editor *plan.Editor, opts Options) (*loops.Kernel, error) {
 	region := editor.Tree.Region
 	kernel := &loops.Kernel{Region: region.Source, Plan: editor.Applied.String(), Entry: guard.Checks(region)}
 	return kernel, presburger.Try(func() error {
-		return codegen.Generate(kernel, editor.Tree, editor.Analysis, codegen.Options{Target: opts.Target, Force: opts.Force})
+		return codegen.Generate(kernel, editor.Tree, editor.Analysis, codegen.Options{Target: opts.Target, Serial: opts.Serial, Force: opts.Force})
 	})
 }
 

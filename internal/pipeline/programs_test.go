@@ -158,3 +158,29 @@ func TestLineEndsChangeNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestThreadsAloneNeedThreads(t *testing.T) {
+	const text = `#include <stdio.h>
+static float x[1 << 20], y[2 << 20];
+int main(int argc, char **argv) {
+  int n = argc << 20;
+  x[5] = argv[0] != 0;
+#pragma scop
+  for (int i = 0; i < n; i++)
+    y[2 * i] = x[i], y[2 * i + 1] = -x[i];
+#pragma endscop
+  printf("%g\n", y[11]);
+}
+`
+	opts := pipeline.Options{Target: lookup(t, "native")}
+	fast := gcc("-O2 -fopenmp"+strictly).compile(t, optimise(t, "pairs.c", []byte(text), opts).Output)
+	for threads, branch := range map[int]string{1: ": original", 2: ": optimised"} {
+		if got, trace := fast.run(t, threads); got != "-1\n" || !strings.Contains(trace, branch) {
+			t.Errorf("on %d threads: got %q and %q, want -1 and %q", threads, got, trace, branch)
+		}
+	}
+	opts.Plan, opts.Serial = "parallel(i)", true
+	if bytes.Contains(optimise(t, "pairs.c", []byte(text), opts).Output, []byte("#pragma omp")) {
+		t.Error("a serial kernel uses threads")
+	}
+}

@@ -56,15 +56,28 @@ func Choose(region *model.Region, analysis *deps.Analysis, ambition Ambition, op
 	return p.Editor, err
 }
 
-// Gains reports whether a plan does anything that makes code faster by itself.
-func Gains(steps plan.Plan) bool {
-	return slices.ContainsFunc(steps, func(step plan.Step) bool {
+// A Gain says where a plan's speed comes from.
+type Gain uint8
+
+// The gains, least first.
+const (
+	NoGain Gain = iota
+	ThreadsOnly
+	BetterLoops
+)
+
+// GainOf returns the most that any step of a plan gains by itself.
+func GainOf(steps plan.Plan) Gain {
+	gain := NoGain
+	for _, step := range steps {
 		switch step.(type) {
-		case plan.Vectorise, plan.Jam, plan.Parallel, plan.Wavefront, plan.Interchange, plan.Permute, plan.Schedule:
-			return true
+		case plan.Vectorise, plan.Jam, plan.Interchange, plan.Permute, plan.Schedule:
+			return BetterLoops
+		case plan.Parallel, plan.Wavefront:
+			gain = ThreadsOnly
 		}
-		return false
-	})
+	}
+	return gain
 }
 
 type planner struct {

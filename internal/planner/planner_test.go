@@ -81,8 +81,8 @@ func TestPlans(t *testing.T) {
 			if !regexp.MustCompile(test.want).MatchString(steps.String()) {
 				t.Errorf("the plan %q does not match %s", steps, test.want)
 			}
-			if gains := test.want != `^$`; planner.Gains(steps) != gains {
-				t.Errorf("Gains is not %t", gains)
+			if gains := test.want != `^$`; (planner.GainOf(steps) != planner.NoGain) != gains {
+				t.Errorf("got the gain %d", planner.GainOf(steps))
 			}
 			if serial := choose(t, test.loops, true).Applied.String(); regexp.MustCompile(`parallel|wavefront`).MatchString(serial) {
 				t.Errorf("the serial plan uses threads: %s", serial)

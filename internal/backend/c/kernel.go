@@ -115,6 +115,10 @@ func (f *function) argument(v *loops.Var, indirect bool) string {
 }
 
 func (f *function) kernelBody(k *loops.Kernel) {
+	if k.NeedsThreads {
+		f.comment("Only threads make these loops faster.")
+		f.giveUpIf(f.threadCount() + " == 1")
+	}
 	for _, check := range k.Entry {
 		if check.Purpose != "" && (len(check.Setup) > 0 || check.Holds != nil) {
 			f.comment(check.Purpose)
