@@ -75,7 +75,7 @@ type generator struct {
 // A context is what is known at a place in the generated code.
 type context struct {
 	known    presburger.Set
-	threaded bool // no further loop may be shared among threads, or where none are wanted
+	threaded bool // no further loop may be shared among threads
 	partial  bool // in the code for partial tiles, where point loops stay loops
 }
 

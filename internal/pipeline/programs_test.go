@@ -161,9 +161,9 @@ func TestLineEndsChangeNothingElse(t *testing.T) {
 
 func TestThreadsAloneNeedThreads(t *testing.T) {
 	const text = `#include <stdio.h>
-static float x[1 << 20], y[2 << 20];
+static float x[1 << 23], y[2 << 23];
 int main(int argc, char **argv) {
-  int n = argc << 20;
+  int n = argc << 23;
   x[5] = argv[0] != 0;
 #pragma scop
   for (int i = 0; i < n; i++)

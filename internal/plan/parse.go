@@ -19,11 +19,13 @@ const (
 // Parse reads a plan text. If file is not empty it names the file that the text came
 // from, which must then begin with its format version.
 func Parse(file, text string) (*Document, error) {
-	p := &parser{file: cmp.Or(file, "--plan"), text: text}
+	p := &parser{file: cmp.Or(file, "--plan")}
 	if len(text) > maxText {
 		return nil, diag.At(diag.Pos{File: p.file}, "the plan is longer than %d bytes", maxText)
 	}
-	p.scanner.Init(strings.NewReader(text))
+	// A plan may come from another system, or from a web page.
+	p.text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
+	p.scanner.Init(strings.NewReader(p.text))
 	p.scanner.Mode = scanner.ScanIdents | scanner.ScanInts
 	p.scanner.Error = func(*scanner.Scanner, string) {} // a bad character is reported where it is not expected
 	p.next()

@@ -41,7 +41,8 @@ region(affine) interchange(i, j); permute(S1.k, i, j); reverse(j); skew(j, i, -2
 region(affine, 2) distribute(i); distribute(j, [S0, S2], [S1]); fuse(S0.i, S1.i); split(S0, i < j)
 region(product) expand(sum, j); tile(i, j, 64, 256); wavefront(i_tile, j_tile); parallel(i, j); unroll(k, 2); jam(i, 6); accumulators(k, 4); vectorise(j, 16); pack(S1.j_tile, B[k][j + 1]); contract(sum_j, j_tile)`
 	text := stored(t)
-	for _, variant := range []string{text, "\uFEFF" + text, strings.ReplaceAll(text, "\n", "\r\n"), "version(1);" + want} {
+	for _, variant := range []string{text, "\uFEFF" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.ReplaceAll(text, "\n", "\r"),
+		strings.ReplaceAll(text, " ", "\u00a0"), "version(1);" + want} {
 		got, err := reprint("stored.plan", variant)
 		if err != nil {
 			t.Fatal(err)
