@@ -52,13 +52,15 @@ func expectFastPath(t *testing.T, trace string) {
 // TestCases runs programs with one trap each. A heading says whether the fast path must run,
 // and may name a -D flag that the same output must survive.
 func TestCases(t *testing.T) {
+	// One program sets these traps itself.
+	const ownWarnings = " -Wno-unknown-warning-option -Wno-misleading-indentation -Wno-multistatement-macros"
 	forEachFile(t, func(t *testing.T, name string, text []byte) {
 		heading := text[:min(len(text), 400)]
 		result := optimise(t, name, text, pipeline.Options{Target: lookup(t, "native"), Force: true})
 		for _, define := range append([]string{""}, regexp.MustCompile(`-D[\w=]+`).FindAllString(string(heading), -1)...) {
 			want, _ := gcc("-O0 "+define).compile(t, text).run(t, 1)
 			for _, b := range []build{sanitizers(), clang("-O2 -fopenmp " + native())} {
-				trace := b.compile(t, result.Output, strings.Fields(define)...).expectSame(t, want)
+				trace := b.compile(t, result.Output, strings.Fields(define+strictly+ownWarnings)...).expectSame(t, want)
 				if define == "" && bytes.Contains(heading, []byte("expect: optimise")) {
 					expectFastPath(t, trace)
 				}

@@ -62,7 +62,8 @@ func (f *function) declare(s *loops.Declare) {
 	value := "0"
 	switch {
 	case s.Length > 0:
-		f.line("%s %s[%d] __attribute__((__aligned__(%d)));", typeName, f.bind(s.Var), s.Length, target.CacheLine)
+		// Where all its values pass through registers, the array is only written.
+		f.line("%s %s[%d] __attribute__((__aligned__(%d), __unused__));", typeName, f.bind(s.Var), s.Length, target.CacheLine)
 		return
 	case s.Value != nil:
 		value = f.converted(s.Value).text
