@@ -16,7 +16,7 @@ func layers() [][]string {
 	return [][]string{
 		{"cmd", "internal/cli", "bench"},
 		{"internal/report"},
-		{"internal/tune", "internal/measure", "internal/harness"},
+		{"internal/tune", "internal/measure", "internal/harness", "internal/launcher", "internal/calc"},
 		{"internal/pipeline"},
 		{"internal/frontend", "internal/backend"},
 		{"internal/codegen", "internal/lower", "internal/guard"},

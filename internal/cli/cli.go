@@ -67,7 +67,7 @@ The exit status is 0 if done, 1 if failed and 2 for wrong usage.`,
 		SilenceUsage:  true,
 		RunE:          func(*cobra.Command, []string) error { return errors.New("no command given") },
 	}
-	root.AddCommand(optCommand())
+	root.AddCommand(optCommand(), ccCommand(), explainCommand(), verifyCommand(), benchCommand(), profileCommand(), tuneCommand(), calcCommand())
 	return root
 }
 

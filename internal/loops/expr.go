@@ -30,6 +30,8 @@ const (
 	BitXor
 	Shl
 	Shr
+	Minimum // of two floating-point numbers: NaN if either is, and -0 is less than +0
+	Maximum
 
 	Less
 	LessEqual
@@ -52,8 +54,11 @@ const (
 	Max      // Args[0] > Args[1] ? Args[0] : Args[1]
 	FloorDiv // of an Index by a positive constant
 	Address  // of the element or scalar that the Load Args[0] names, as a Uint64; reads nothing
-	Splat    // the scalar Args[0] in every lane
-	Iota     // the vector 0, 1, 2, ... of an integer type
+	// InRow is the whole subscript of a Var with Rows: column Args[1] of row Args[0].
+	// The lanes of a vector stay in that row.
+	InRow
+	Splat // the scalar Args[0] in every lane
+	Iota  // the vector 0, 1, 2, ... of an integer type
 	// LoadLanes is a vector whose lane l is Var[Args[0] + l*Args[1]]. With two more
 	// arguments, only lanes Args[2] <= l < Args[3] are touched, and the others read
 	// as 0; that range may be empty or reach past the vector on either side.
@@ -81,7 +86,7 @@ type Expr struct {
 	Var   *Var
 	Int   int64
 	Float float64
-	Func  string // a function of C's library by its name for double or int, such as "sqrt" or "abs"
+	Func  string // C's name for double or int, such as "sqrt" or "abs"; for a Go function unlike C's, as in "math.Exp"
 	Pos   diag.Pos
 }
 

@@ -29,10 +29,18 @@ type Region struct {
 	// a store of the region could change. Only their addresses matter.
 	Anchors []*Var
 
+	Directive Directive
+
 	Body    []Stmt
 	Refusal *diag.Diagnostic // why the front end could not read the region; then Body is nil
 
 	Nests []*Nest // the outermost ones in a marked region, refused or not
+}
+
+// A Directive is a plan that the user wrote into the source, above a region or nest.
+type Directive struct {
+	Plan string   // empty if there is none
+	Pos  diag.Pos // of its first character
 }
 
 // A Nest is a loop statement that may become a region, alone or with its neighbours.
@@ -45,6 +53,8 @@ type Nest struct {
 	Adjoins  bool     // it may share a region with the nest before it in the list
 	Parallel diag.Pos // of the user's directive that runs it on threads, if there is one
 	Inner    []*Nest  // the outermost ones in its body
+
+	Directive Directive // a nest with one adjoins neither neighbour
 
 	// ReadThrough translates the adjoining nests from this one to last, which may be itself.
 	ReadThrough func(last *Nest) *Region

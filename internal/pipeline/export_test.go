@@ -15,6 +15,10 @@ func AcceptedSteps(t *testing.T, text []byte, opts Options, offers []string) str
 	if err != nil {
 		t.Fatal(err)
 	}
+	region, err := modelOf(file.Regions[0])
+	if err != nil {
+		t.Fatal(err)
+	}
 	const enough = 6
 	var accepted plan.Plan
 	for _, offer := range offers {
@@ -23,7 +27,7 @@ func AcceptedSteps(t *testing.T, text []byte, opts Options, offers []string) str
 			t.Fatal(err)
 		}
 		step, _ := document.For(plan.RegionName{})
-		if _, err := optimiseRegion(file.Regions[0], append(accepted, step...), true, opts); err == nil && len(accepted) < enough {
+		if _, err := optimiseModel(region, append(accepted, step...), true, opts); err == nil && len(accepted) < enough {
 			accepted = append(accepted, step...)
 		}
 	}

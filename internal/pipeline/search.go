@@ -17,8 +17,7 @@ type search struct {
 	opts    Options
 	plans   *plan.Document
 	models  map[*loops.Nest]*model.Region // of single nests that wait for a plan
-	kernels []*loops.Kernel
-	failure *diag.Diagnostic // of the first plan of the user's that failed
+	failure *diag.Diagnostic              // of the first plan of the user's that failed
 }
 
 func newSearch(file *loops.File, plans *plan.Document, opts Options) (*search, error) {
@@ -38,8 +37,12 @@ func (s *search) marked(source *loops.Region) Outcome {
 		outcome.Nests = s.nests(source.Nests)
 		return outcome
 	}
-	kernel, err := optimiseRegion(source, steps, planned, s.opts)
-	s.record(&outcome, source, kernel, err)
+	var fast *FastPath
+	var err error
+	if outcome.Model, err = modelOf(source); err == nil {
+		fast, err = optimiseModel(outcome.Model, steps, planned, s.opts)
+	}
+	outcome.record(source, fast, err)
 	outcome.Divided = err != nil && hasDirectiveAt(source.Nests, outcome.Refusal.Pos)
 	switch {
 	case err == nil:
@@ -131,16 +134,17 @@ func (s *search) attempt(nests run) Outcome {
 		source := nests.read()
 		var err error
 		if region, err = modelOf(source); err != nil {
-			s.record(&outcome, source, nil, err)
+			outcome.record(source, nil, err)
 			return outcome
 		}
 	}
 	steps, planned := s.plans.For(outcome.Name)
-	kernel, err := optimiseModel(region, steps, planned, s.opts)
-	if err == nil && !planned && first.Parallel.Line > 0 && !usesThreads(kernel) {
+	outcome.Model = region
+	fast, err := optimiseModel(region, steps, planned, s.opts)
+	if err == nil && !planned && first.Parallel.Line > 0 && !usesThreads(fast.Kernel) {
 		err = diag.At(first.Parallel, "the loop runs on threads, and its fast path would not")
 	}
-	if s.record(&outcome, region.Source, kernel, err); planned {
+	if outcome.record(region.Source, fast, err); planned {
 		s.fail(outcome)
 	}
 	return outcome
@@ -155,12 +159,12 @@ func usesThreads(kernel *loops.Kernel) bool {
 	return threaded
 }
 
-func (s *search) record(outcome *Outcome, source *loops.Region, kernel *loops.Kernel, err error) {
+func (o *Outcome) record(source *loops.Region, fast *FastPath, err error) {
 	if err != nil {
-		outcome.Refusal = diagnose(err, source)
+		o.Refusal = diagnose(err, source)
 		return
 	}
-	s.kernels, outcome.Plan = append(s.kernels, kernel), kernel.Plan
+	o.FastPath = fast
 }
 
 // fail makes a refusal, if there is one, the error of the whole file.

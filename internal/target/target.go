@@ -18,6 +18,7 @@ const (
 	AVX2
 	AVX512
 	NEON
+	Scalar // none
 )
 
 // A Target is what the planner and the back ends know of a CPU.
@@ -28,6 +29,9 @@ type Target struct {
 	Registers   int // vector registers
 	L1, L2      int // data cache per core, in bytes
 }
+
+// Portable is the target of code without vectors, which may run on any CPU.
+func Portable() Target { return Target{"portable", Scalar, 0, 15, 32 << 10, 512 << 10} }
 
 // CacheLine is the size of a cache line in bytes on every target.
 const CacheLine = 64
