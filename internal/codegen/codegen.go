@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"polyloop/internal/deps"
+	"polyloop/internal/guard"
 	"polyloop/internal/index"
 	"polyloop/internal/loops"
 	"polyloop/internal/lower"
@@ -29,8 +30,7 @@ type Options struct {
 	Force bool
 }
 
-// Generate fills in a kernel's Body and Scratch, and adds the test of its size to Entry.
-// The tree must be legal.
+// Generate fills in a kernel's Entry, Scratch and Body. The tree must be legal.
 func Generate(kernel *loops.Kernel, tree *schedule.Tree, analysis *deps.Analysis, opts Options) error {
 	g := &generator{
 		Lowerer: &lower.Lowerer{Scope: index.Scope{}, Layouts: map[*model.Array]*lower.Layout{}, VectorBytes: opts.Target.VectorBytes},
@@ -51,10 +51,11 @@ func Generate(kernel *loops.Kernel, tree *schedule.Tree, analysis *deps.Analysis
 	if err != nil {
 		return err
 	}
+	var worthwhile []loops.Check
 	if !opts.Force {
-		kernel.Entry = append(kernel.Entry, g.sizeCheck(analysis, len(scratch)))
+		worthwhile = append(worthwhile, g.sizeCheck(analysis, len(scratch), opts.Target))
 	}
-	kernel.Scratch = scratch
+	kernel.Entry, kernel.Scratch = guard.Checks(tree.Region, worthwhile...), scratch
 	kernel.Body = append(g.locals[nil], g.nest(tree.Root(), context{known: presburger.Where(tree.Region.Assumed.Hull()...), threaded: opts.Serial})...)
 	return nil
 }

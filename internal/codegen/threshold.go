@@ -7,6 +7,7 @@ import (
 	"polyloop/internal/loops"
 	"polyloop/internal/model"
 	"polyloop/internal/schedule"
+	"polyloop/internal/target"
 	"polyloop/presburger"
 )
 
@@ -22,11 +23,11 @@ const (
 )
 
 // sizeCheck returns the test that the region is large enough to gain.
-func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int) loops.Check {
+func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int, t target.Target) loops.Check {
 	source, least := baseline{schedule.New(g.tree.Region), analysis, map[*schedule.Loop]bool{}}, float64(minStreamingCycles)
 	cycles := g.work(g.tree.Root(), func(leaf *schedule.Leaf) float64 {
 		const perOperation, compilerLanes, leastChain = 0.25, 32, 2
-		if source.streams(leaf.Source) {
+		if !t.ScalarCompiler && source.streams(leaf.Source) {
 			return size(leaf.Source) * perOperation * float64(leaf.Source.LaneSize()) / compilerLanes
 		}
 		least = minCycles

@@ -91,9 +91,13 @@ func (x *extractor) shape(array *model.Array, uses []use) error {
 		return diag.At(x.pos, "the number of a row of %s multiplies a counter by a variable", array.Var.Name).
 			WithHint("use one block of memory in place of the row pointers")
 	}
-	for d, extent := range array.Var.Extents {
-		declared := dimension{extent: x.read(extent)}
-		x.parameterFor(extent).isNatural = true
+	isFlat := array.Var.Rows == nil // otherwise rows have no length, and are checked to lie apart
+	for d := range array.Var.Rank - 1 {
+		var declared dimension
+		if isFlat {
+			declared.extent = x.read(array.Var.Extents[d])
+			x.parameterFor(array.Var.Extents[d]).isNatural = true
+		}
 		for _, u := range uses {
 			subscript, ok := x.withProducts(u.subscripts[d+1])
 			if !ok {
@@ -109,7 +113,7 @@ func (x *extractor) shape(array *model.Array, uses []use) error {
 		if u.access.Subscripts, err = x.subscriptsOf(dimensions, i, firsts[i]); err != nil {
 			return err
 		}
-		if !written {
+		if !written || !isFlat {
 			continue
 		}
 		for _, d := range dimensions[1:] {

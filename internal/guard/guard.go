@@ -14,14 +14,15 @@ import (
 // parameter is declared, and the flat offset of every access fits in an Index.
 // Each check is free of overflow and traps once those before it have passed.
 // Like any operation on sets, it may panic with a *presburger.LimitError.
-func Checks(r *model.Region) []loops.Check {
+// The early checks, which may use the parameters, come as soon as those are declared.
+func Checks(r *model.Region, early ...loops.Check) []loops.Check {
 	g := newGuard(r)
 	g.declareParameters()
+	g.checks = append(g.checks, early...)
 	g.testAssumed()
 	footprints := g.footprints()
 	g.testOffsets(footprints)
 	g.testOverlap(footprints)
-	g.testRows(footprints)
 	return g.checks
 }
 

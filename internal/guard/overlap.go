@@ -68,6 +68,10 @@ func (g *guard) footprintOf(array *model.Array) *footprint {
 // testOverlap tests each written footprint against all others. An empty footprint has
 // arbitrary addresses, so it may fail the test, but it is right to pass whatever they are.
 func (g *guard) testOverlap(footprints []*footprint) {
+	if slices.ContainsFunc(footprints, func(f *footprint) bool { return f.v.Rows != nil }) {
+		g.testRows(footprints)
+		return
+	}
 	for i, f := range footprints {
 		if !f.written {
 			continue

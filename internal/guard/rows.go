@@ -10,33 +10,54 @@ import (
 
 const rowName = "#row"
 
-// testRows tests that each row pointer in use points where a flat array would have that row.
-// It reads only pointers that the source is sure to read, and fails if data decides on another.
+// testRows is testOverlap for a region with row pointers. Rows may lie anywhere, so the back
+// end sorts them, together with all other footprints.
 func (g *guard) testRows(footprints []*footprint) {
+	check := loops.Check{Purpose: "No row that is written overlaps anything else that the loops use."}
+	var tests []*loops.Expr
 	for _, f := range footprints {
 		if f.v.Rows == nil {
+			check.Setup = append(check.Setup, g.declareAddresses(f)...)
+			tests = append(tests, g.doesNotWrap(f)...)
+			check.Apart = append(check.Apart, loops.Span{Begin: loops.Ref(f.begin), End: loops.Ref(f.end), Written: f.written})
 			continue
 		}
-		row := loops.Ref(&loops.Var{Name: "row", Type: loops.Index})
-		misplaced := loops.Ref(&loops.Var{Name: f.name + "_misplaced", Type: loops.Uint64})
-		note := func(bits *loops.Expr) []loops.Stmt {
-			return []loops.Stmt{&loops.Assign{Target: misplaced, Value: loops.Apply(loops.BitOr, misplaced, bits)}}
-		}
-		offset := times(row.As(loops.Uint64), convert(g.names.Expr(f.extents[0]), loops.Uint64))
-		compare := note(loops.Apply(loops.BitXor, loops.Ref(f.v.Rows, row), addressIn(loops.Ref(f.v, number(loops.Index, 0)), offset)))
-
-		names := maps.Clone(g.names)
-		names[rowName] = row.Var
 		certain, possible := g.rowsOf(f.array)
-		test := &loops.If{Cond: names.Any(certain.Disjuncts()), Then: compare}
-		if !possible.IsSubset(certain) {
-			test.Else = []loops.Stmt{&loops.If{Cond: names.Any(possible.Disjuncts()), Then: note(number(loops.Uint64, 1))}}
+		first, last, setup := g.rowRange(f, certain, "")
+		if check.Setup = append(check.Setup, setup...); !possible.IsSubset(certain) {
+			// Only between rows that the source is sure to touch is the table known to exist.
+			lowest, highest, setup := g.rowRange(f, possible, "_possible")
+			check.Setup = append(check.Setup, setup...)
+			tests = append(tests, loops.Apply(loops.LessEqual, first, lowest), loops.Apply(loops.LessEqual, highest, last))
 		}
-		g.check("The rows of "+f.name+" are equally spaced.", []loops.Stmt{
-			&loops.Declare{Var: misplaced.Var, Value: number(loops.Uint64, 0)},
-			&loops.For{Counter: row.Var, Declares: true, Init: g.low(f.sides[0]), Step: 1, Body: []loops.Stmt{test},
-				Cond: loops.Apply(loops.LessEqual, row, g.high(f.sides[0], 0))},
-		}, loops.Apply(loops.Equal, misplaced, number(loops.Uint64, 0)))
+		bytes := func(column *loops.Expr) *loops.Expr {
+			return times(convert(column, loops.Uint64), number(loops.Uint64, int64(f.v.Type.Size())))
+		}
+		check.Apart = append(check.Apart, loops.Span{Rows: f.v, First: first, Last: last, Written: f.written,
+			Begin: bytes(g.low(f.sides[1])), End: bytes(g.high(f.sides[1], 1))})
+	}
+	if len(tests) > 0 {
+		check.Holds = loops.Fold(loops.And, tests...)
+	}
+	g.checks = append(g.checks, check)
+}
+
+// rowRange returns code that finds the first and the last of some rows of a footprint.
+// If there are none, the last comes before the first.
+func (g *guard) rowRange(f *footprint, rows presburger.Set, suffix string) (first, last *loops.Expr, setup []loops.Stmt) {
+	variable := func(name string) *loops.Expr { return loops.Ref(&loops.Var{Name: name, Type: loops.Index}) }
+	row, first, last := variable("row"), variable(f.name+"_first"+suffix), variable(f.name+"_last"+suffix)
+	names := maps.Clone(g.names)
+	names[rowName] = row.Var
+	note := &loops.If{Cond: names.Any(rows.Disjuncts()), Then: []loops.Stmt{
+		&loops.Assign{Target: first, Value: loops.Apply(loops.Min, first, row)},
+		&loops.Assign{Target: last, Value: row},
+	}}
+	return first, last, []loops.Stmt{
+		&loops.Declare{Var: first.Var, Value: number(loops.Index, maxOffset)},
+		&loops.Declare{Var: last.Var, Value: number(loops.Index, -maxOffset)},
+		&loops.For{Counter: row.Var, Declares: true, Init: g.low(f.sides[0]), Step: 1, Body: []loops.Stmt{note},
+			Cond: loops.Apply(loops.LessEqual, row, g.high(f.sides[0], 0))},
 	}
 }
 

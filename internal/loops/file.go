@@ -81,7 +81,17 @@ type Kernel struct {
 type Check struct {
 	Purpose string // a short sentence for the reader of the output
 	Setup   []Stmt
-	Holds   *Expr // nil if there is only Setup
+	Holds   *Expr // nil if there is nothing to test but Apart
+	// Apart is tested last: no written row or range may overlap any other in the list.
+	Apart []Span
+}
+
+// A Span is a range of addresses, or the same range of bytes in each of some rows.
+type Span struct {
+	Rows        *Var  // an array with Rows, or nil
+	First, Last *Expr // its rows, as Indexes
+	Begin, End  *Expr // Uint64s: addresses, or distances from the start of a row
+	Written     bool
 }
 
 // A Buffer is an uninitialised array on the heap, aligned to a cache line.

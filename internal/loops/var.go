@@ -19,7 +19,7 @@ type Var struct {
 	// Extents are the lengths of all dimensions but the first, as read-only scalars.
 	Extents []*Var
 	// Rows is set for an array of rank 2 that the source reaches through a pointer for each row.
-	// It is the array of their addresses, which must be checked to lie Extents[0] elements apart.
+	// It is the table of those pointers, and has the same Source. Such an array needs no Extents.
 	Rows *Var
 
 	// Hint is the likely value of an integer scalar (a size macro's value today), or

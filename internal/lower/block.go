@@ -179,6 +179,9 @@ func (b *Block) version(when presburger.Set, maskOf func(*member, *instance) *ma
 		in.mask = maskOf(b.member(in.leaf.Leaf), in)
 	}
 	c := b.lowerer.straightLine(instances, b)
+	if c.strandsLanes {
+		return Version{} // it never applies
+	}
 	return Version{when, c.before, c.body, c.after}
 }
 

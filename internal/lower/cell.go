@@ -112,16 +112,19 @@ func apart(x, y *cell) bool {
 }
 
 // memory returns the load of a cell, which is also the target of a store to it.
-func (l *Lowerer) memory(x *cell) *loops.Expr {
-	layout := l.Layouts[x.Array]
+func (c *code) memory(x *cell) *loops.Expr {
+	layout := c.Layouts[x.Array]
 	if len(layout.Axes) == 0 {
 		return loops.Ref(layout.Var)
 	}
-	first := l.offset(layout, func(a Axis) presburger.Expr { return x.Subscripts[a.Subscript].Sub(a.Origin) })
+	first := c.offset(layout, func(a Axis) presburger.Expr { return x.Subscripts[a.Subscript].Sub(a.Origin) })
 	if x.lanes == 0 {
 		return loops.Ref(layout.Var, first)
 	}
-	stride := l.offset(layout, func(a Axis) presburger.Expr { return presburger.Const(x.steps[a.Subscript]) })
+	stride := c.offset(layout, func(a Axis) presburger.Expr { return presburger.Const(x.steps[a.Subscript]) })
+	if layout.Var.Rows != nil {
+		stride, c.strandsLanes = stride.Args[1], c.strandsLanes || c.crossesRows(x)
+	}
 	load := &loops.Expr{Op: loops.LoadLanes, Type: layout.Var.Type, Lanes: x.lanes, Var: layout.Var, Args: []*loops.Expr{first, stride}}
 	if x.mask != nil {
 		load.Args = append(load.Args, x.mask.from, x.mask.to)

@@ -4,6 +4,8 @@
 package lower
 
 import (
+	"slices"
+
 	"polyloop/internal/deps"
 	"polyloop/internal/index"
 	"polyloop/internal/loops"
@@ -39,6 +41,9 @@ type Axis struct {
 
 // offset returns the flat offset of a position along the axes, in Horner's form.
 func (l *Lowerer) offset(layout *Layout, position func(Axis) presburger.Expr) *loops.Expr {
+	if layout.Var.Rows != nil {
+		return loops.Apply(loops.InRow, l.Scope.Expr(position(layout.Axes[0])), l.Scope.Expr(position(layout.Axes[1])))
+	}
 	var product *loops.Expr // the part of the offset that is not affine
 	var affine presburger.Expr
 	total := func() *loops.Expr {
@@ -65,7 +70,7 @@ func (l *Lowerer) offset(layout *Layout, position func(Axis) presburger.Expr) *l
 func Lanes(leaves []*schedule.Leaf, size int64, vectorBytes int) int {
 	lanes := int(size & -size) // the largest power of two that divides size
 	for _, leaf := range leaves {
-		lanes = min(lanes, vectorBytes/leaf.LaneSize())
+		lanes = min(lanes, max(vectorBytes/leaf.LaneSize(), 1))
 	}
 	return lanes
 }
@@ -94,6 +99,14 @@ func CanVectorise(leaf *schedule.Placed) bool {
 	// Any other scalar target would need a store from one lane.
 	return (len(leaf.Write.Subscripts) > 0 || deps.ReductionOf(leaf.Leaf.Statement) != deps.NotReduction) &&
 		(leaf.Leaf.Role == schedule.Pack || linearIn(lane, leaf.Counters...))
+}
+
+// CrossesRowPointers reports whether a vector of the leaf would have lanes in rows that lie
+// anywhere. Only a block that transposes whole squares can move such a vector.
+func CrossesRowPointers(leaf *schedule.Placed) bool {
+	return slices.ContainsFunc(leaf.Accesses(), func(a model.Access) bool {
+		return a.Array.Var.Rows != nil && a.Subscripts[0].Uses(schedule.Dim(len(leaf.Leaf.Path)-1))
+	})
 }
 
 func linearIn(names []string, exprs ...presburger.Expr) bool {

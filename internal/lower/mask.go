@@ -53,6 +53,10 @@ func (m *member) lane() string { return schedule.Dim(len(m.Leaf.Path) - 1) }
 
 func (b *Block) allowsSpareRows() bool {
 	for _, m := range b.members {
+		// A spare row has no pointer.
+		if slices.ContainsFunc(m.Accesses(), func(a model.Access) bool { return a.Array.Var.Rows != nil }) {
+			return false
+		}
 		for number, read := range m.Reads {
 			inRegisters := b.isInvariant(read) && read.Uses(m.lane())
 			if !b.padded[site{m.Placed, 1 + number}] && !inRegisters && read.Uses(m.points...) {

@@ -21,6 +21,8 @@ type code struct {
 	values      valueTable
 	assignments []*assignment
 	partials    map[partialKey]*loops.Var
+	// strandsLanes is set if a vector reaches across row pointers, which makes the code useless.
+	strandsLanes bool
 
 	before, body, after []loops.Stmt
 }

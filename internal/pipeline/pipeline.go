@@ -11,7 +11,6 @@ import (
 	"polyloop/internal/deps"
 	"polyloop/internal/diag"
 	"polyloop/internal/extract"
-	"polyloop/internal/guard"
 	"polyloop/internal/legal"
 	"polyloop/internal/loops"
 	"polyloop/internal/model"
@@ -116,7 +115,7 @@ func generate(editor *plan.Editor, opts Options) (*FastPath, error) {
 		return nil, err
 	}
 	region := editor.Tree.Region
-	kernel := &loops.Kernel{Region: region.Source, Plan: editor.Applied.String(), Entry: guard.Checks(region)}
+	kernel := &loops.Kernel{Region: region.Source, Plan: editor.Applied.String()}
 	return &FastPath{editor.Applied, editor.Tree, editor.Analysis, kernel}, presburger.Try(func() error {
 		return codegen.Generate(kernel, editor.Tree, editor.Analysis, codegen.Options{Target: opts.Target, Serial: opts.Serial, Force: opts.Force})
 	})

@@ -108,6 +108,9 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	arithmetic := copies * (m.ops.cycles + m.ops.calls*callCost*float64(k.lanes))
 	var moves, lines, registers float64
 	for _, s := range m.streams {
+		if k.strands(s) {
+			return 0, false
+		}
 		cells, each := m.moves(k, s)
 		if k.driver.trip > 1 && strideOf(s.members[0], k.driver.name) == still {
 			// Loaded before the driver and stored after it.

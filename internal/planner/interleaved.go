@@ -8,7 +8,7 @@ import "slices"
 func (p *planner) interleaved(g *group, ctx context) bool {
 	const channels = 4
 	long := g.axes[:g.lastLongAxis()+1]
-	if len(long) == 0 || !all(long, g.carriesNothing) {
+	if p.Target.ScalarCompiler || len(long) == 0 || !all(long, g.carriesNothing) {
 		return false
 	}
 	innermost := long[len(long)-1]

@@ -96,19 +96,23 @@ func (p *planner) markPoints(g *group, k kernel, names map[*axis]string) {
 	if k.jam != nil {
 		p.apply(plan.Jam{Loop: p.Name(g.main, names[k.jam]), Count: k.rows})
 	}
-	if k.vector != nil {
+	switch {
+	case k.vector == nil:
+	case k.lanes == 1:
+		p.apply(plan.Jam{Loop: p.Name(g.main, names[k.vector]), Count: k.width()})
+	default:
 		p.apply(plan.Vectorise{Loop: p.Name(g.main, names[k.vector]), Count: k.width()})
 	}
 }
 
 // lanes returns how many instances of the group fit in a vector: 1 if it cannot use vectors.
 func (p *planner) lanes(g *group) int64 {
-	lanes := int64(p.Target.VectorBytes)
+	lanes := int64(p.Target.Lanes(1))
 	for _, leaf := range g.Leaves {
 		if leaf.LaneSize() == 0 {
 			return 1
 		}
-		lanes = min(lanes, int64(p.Target.VectorBytes/leaf.LaneSize()))
+		lanes = min(lanes, int64(p.Target.Lanes(leaf.LaneSize())))
 	}
 	return lanes
 }

@@ -72,9 +72,10 @@ func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
 	if depth <= filler.Depth(p.Tree.Buffer(filler.Write.Array).Scope) || filler.LaneSize() == 0 || moves(depth) != 1 {
 		return
 	}
-	lanes, length := int64(p.Target.VectorBytes/filler.LaneSize()), p.sizes.extent(filler, depth, along.At)
+	lanes, length := int64(p.Target.Lanes(filler.LaneSize())), p.sizes.extent(filler, depth, along.At)
 	loop := p.Name(filler, along.Loop.Name)
 	switch {
+	case lanes == 1:
 	case !across && length.fits(2*lanes):
 		if bits.OnesCount64(uint64(length.most)) == 1 && length.most > 1 {
 			p.apply(plan.Vectorise{Loop: loop, Count: length.most})

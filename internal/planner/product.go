@@ -28,7 +28,7 @@ func (p *planner) productOf(g *group) *product {
 	sums := filter(long, g.accumulatesAlong)
 	results := filter(long, func(a *axis) bool { return !g.accumulatesAlong(a) })
 	lanes := p.lanes(p.part(g, g.main))
-	if len(sums) == 0 || lanes == 1 {
+	if len(sums) == 0 || lanes == 1 && !p.Target.ScalarCompiler {
 		return nil
 	}
 	terms := int64(1)
@@ -81,7 +81,7 @@ func (p *planner) registerTile(g *group, k kernel) (best kernel, bestScore float
 	}
 	temporaries := min(int64(operationsOf(g.main).count)/2, 4)
 	for k.rows = 2; k.rows <= 8; k.rows++ {
-		for k.vectors = 1; k.vectors <= 4; k.vectors++ {
+		for k.vectors = max(2/k.lanes, 1); k.vectors <= 4; k.vectors++ {
 			updates := k.rows * k.vectors
 			if updates+k.vectors*columnOperands+rowOperands+temporaries > int64(p.Target.Registers) {
 				continue

@@ -81,6 +81,13 @@ func (k kernel) transposes(s *stream) bool {
 		}))
 }
 
+// strands reports whether a vector would have to gather its lanes through row pointers.
+func (k kernel) strands(s *stream) bool {
+	access := s.members[0]
+	return access.Array.Var.Rows != nil && access.Subscripts[0].Uses(k.vector.label()) &&
+		(!k.transposes(s) || s.cells(k.jam.label(), k.rows) > float64(k.rows))
+}
+
 // cells returns how many different cells the stream touches in the given copies of a jammed loop.
 func (s *stream) cells(jam string, copies int64) float64 {
 	return s.distinct(len(s.members[0].Subscripts), jam, copies)

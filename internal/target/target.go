@@ -28,10 +28,18 @@ type Target struct {
 	VectorBytes int
 	Registers   int // vector registers
 	L1, L2      int // data cache per core, in bytes
+	// ScalarCompiler is set if the compiler vectorises nothing by itself, as Go's does not.
+	ScalarCompiler bool
 }
 
-// Portable is the target of code without vectors, which may run on any CPU.
-func Portable() Target { return Target{"portable", Scalar, 0, 15, 32 << 10, 512 << 10} }
+// Portable is the target of code without vectors, which may run on any CPU. It counts on
+// few registers, since Go's compiler spills larger tiles than 2x2.
+func Portable() Target {
+	return Target{Name: "portable", ISA: Scalar, Registers: 8, L1: 32 << 10, L2: 512 << 10, ScalarCompiler: true}
+}
+
+// Lanes returns how many values of a size fit in a vector: 1 if there are no vectors.
+func (t Target) Lanes(size int) int { return max(t.VectorBytes/size, 1) }
 
 // CacheLine is the size of a cache line in bytes on every target.
 const CacheLine = 64
@@ -50,17 +58,17 @@ func Lookup(name string) (Target, error) {
 	case "native":
 		return native(), nil
 	case "x86-64-v3":
-		return Target{name, AVX2, 32, 16, 32 << 10, 512 << 10}, nil
+		return Target{Name: name, ISA: AVX2, VectorBytes: 32, Registers: 16, L1: 32 << 10, L2: 512 << 10}, nil
 	case "x86-64-v4":
-		return Target{name, AVX512, 64, 32, 32 << 10, 1 << 20}, nil
+		return Target{Name: name, ISA: AVX512, VectorBytes: 64, Registers: 32, L1: 32 << 10, L2: 1 << 20}, nil
 	case "arm64":
-		return Target{name, NEON, 16, 32, 64 << 10, 1 << 20}, nil
+		return Target{Name: name, ISA: NEON, VectorBytes: 16, Registers: 32, L1: 64 << 10, L2: 1 << 20}, nil
 	}
 	return Target{}, fmt.Errorf("unknown target %q; the targets are %s", name, Names)
 }
 
 func native() Target {
-	t := Target{"x86-64", SSE2, 16, 16, 32 << 10, 256 << 10}
+	t := Target{Name: "x86-64", ISA: SSE2, VectorBytes: 16, Registers: 16, L1: 32 << 10, L2: 256 << 10}
 	if runtime.GOARCH == "arm64" {
 		t, _ = Lookup("arm64")
 	} else if level := cpuid.CPU.X64Level(); level >= 3 {

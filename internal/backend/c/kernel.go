@@ -88,6 +88,9 @@ func (f *function) parameter(u *use, indirect bool) string {
 	if !indirect && !f.arrays[u.Var] {
 		return f.valueType(u.Var) + " " + name
 	}
+	if u.Rows != nil {
+		return f.rowType(u.Type) + " const *__restrict " + name
+	}
 	pointer := f.storedType(u.Var) + " *__restrict " + name
 	if !u.written {
 		return "const " + pointer
@@ -120,12 +123,15 @@ func (f *function) kernelBody(k *loops.Kernel) {
 		f.giveUpIf(f.threadCount() + " == 1")
 	}
 	for _, check := range k.Entry {
-		if check.Purpose != "" && (len(check.Setup) > 0 || check.Holds != nil) {
+		if check.Purpose != "" && (len(check.Setup) > 0 || check.Holds != nil || len(check.Apart) > 0) {
 			f.comment(check.Purpose)
 		}
 		f.statements(check.Setup)
 		if check.Holds != nil {
 			f.giveUpIf(prefix("!", f.expr(check.Holds)).text)
+		}
+		if len(check.Apart) > 0 {
+			f.testApart(check.Apart)
 		}
 	}
 	block := f.allocate(k.Scratch)

@@ -16,8 +16,7 @@ func (f *function) loadLanes(e *loops.Expr) code {
 	s, stride := shapeOf(e), e.Args[1]
 	shuffled := stride.Op == loops.Const && 1 < stride.Int && stride.Int <= min(maxShuffledStride, int64(s.lanes/2))
 	if len(e.Args) > 2 && shuffled && (f.target.ISA == target.AVX512 || f.hasMaskedMoves(s)) {
-		args := f.arguments([]*loops.Expr{e.Args[0], e.Args[2], e.Args[3]})
-		return callOf(f.loadEveryPart(s, int(stride.Int)), append([]string{f.scope.lookup(e.Var).name}, args...)...)
+		return callOf(f.loadEveryPart(s, int(stride.Int)), f.elementAnd(e, e.Args[2:])...)
 	}
 	if len(e.Args) > 2 {
 		return callOf(f.partialHelper(e, f.loadPart, f.loadPartReversed, f.gatherPart), f.partialArguments(e)...)

@@ -27,11 +27,10 @@ func (l *library) partialHelper(e *loops.Expr, forwards, backwards, strided func
 }
 
 func (f *function) partialArguments(e *loops.Expr) []string {
-	args := e.Args
-	if isUnit(args[1]) {
-		args = []*loops.Expr{args[0], args[2], args[3]}
+	if isUnit(e.Args[1]) {
+		return f.elementAnd(e, e.Args[2:])
 	}
-	return append([]string{f.scope.lookup(e.Var).name}, f.arguments(args)...)
+	return f.elementAnd(e, e.Args[1:])
 }
 
 // clamp spells a lane number brought into the range from 0 to the number of lanes.

@@ -111,11 +111,27 @@ func (f *function) load(e *loops.Expr) code {
 	b := f.scope.lookup(e.Var)
 	switch {
 	case len(e.Args) > 0:
-		return code{b.name + "[" + f.converted(e.Args[0]).text + "]", postfix}
+		array, subscript := f.element(e)
+		return code{array + "[" + subscript + "]", postfix}
 	case b.indirect:
 		return code{"*" + b.name, unary}
 	}
 	return code{b.name, postfix}
+}
+
+// element spells the array and the subscript of a load, or of its first lane.
+func (f *function) element(e *loops.Expr) (array, subscript string) {
+	array, at := f.scope.lookup(e.Var).name, e.Args[0]
+	if at.Op == loops.InRow {
+		array, at = array+"["+f.converted(at.Args[0]).text+"]", at.Args[1]
+	}
+	return array, f.converted(at).text
+}
+
+// elementAnd spells the array and the subscript of a load as arguments, and then some more.
+func (f *function) elementAnd(e *loops.Expr, more []*loops.Expr) []string {
+	array, subscript := f.element(e)
+	return append([]string{array, subscript}, f.arguments(more)...)
 }
 
 // address computes in integers, as the element may lie outside any object.

@@ -9,12 +9,11 @@ import (
 // The helpers of this file touch only the lanes that data selects, through the vector $mask.
 
 func (f *function) whereArguments(e *loops.Expr) []string {
-	position := e.Args[:2]
-	if isConstant(e.Args[1], 1) {
-		position = e.Args[:1]
+	stride := e.Args[1:2]
+	if isConstant(stride[0], 1) {
+		stride = nil
 	}
-	args := append([]string{f.scope.lookup(e.Var).name}, f.arguments(position)...)
-	return append(args, f.mask(e.Args[2], shapeOf(e).mask()).text)
+	return append(f.elementAnd(e, stride), f.mask(e.Args[2], shapeOf(e).mask()).text)
 }
 
 func eachSelected(s shape, statement string) []string {

@@ -21,7 +21,7 @@ func (t *translator) hoistInvariants(body []loops.Stmt) {
 	if len(wanted) == 0 {
 		return
 	}
-	t.newProbe(body, nil).visit(body, func(p probe, element *loops.Expr) {
+	t.newProbe(body).visit(body, func(p probe, element *loops.Expr) {
 		if !slices.ContainsFunc(wanted, element.Same) {
 			return
 		}

@@ -13,7 +13,7 @@ import (
 const maxSpelling = 1000
 
 // A probe finds elements that a region is sure to touch, so that they may be read before it.
-// It follows one iteration of each loop, and notes the conditions under which that one runs. In
+// It follows the first iteration of each loop, and notes the conditions under which that one runs. In
 //
 //	for (i = 1; i < n; i++) s += a[i - 1];
 //
@@ -21,14 +21,12 @@ const maxSpelling = 1000
 type probe struct {
 	*translator
 	stores  map[*loops.Var]int
-	second  *loops.For                 // the loop, if any, whose second iteration is followed, and not its first
 	values  map[*loops.Var]*loops.Expr // of the counters and temporaries
-	around  []*loops.For
-	entered []string // the conditions, as C
+	entered []string                   // the conditions, as C
 }
 
-func (t *translator) newProbe(body []loops.Stmt, second *loops.For) probe {
-	return probe{translator: t, stores: countStores(body), second: second, values: map[*loops.Var]*loops.Expr{}}
+func (t *translator) newProbe(body []loops.Stmt) probe {
+	return probe{translator: t, stores: countStores(body), values: map[*loops.Var]*loops.Expr{}}
 }
 
 // visit calls found for each such element in body, which found may rewrite.
@@ -56,22 +54,16 @@ func (p probe) visit(body []loops.Stmt, found func(p probe, element *loops.Expr)
 }
 
 func (p probe) visitLoop(loop *loops.For, found func(probe, *loops.Expr)) {
-	p.values, p.around = maps.Clone(p.values), append(slices.Clip(p.around), loop)
-	counts := []*loops.Expr{p.now(loop.Init)}
-	if loop == p.second {
-		counts = append(counts, convert(p.arithmetic(nil, loops.Add, counts[0], loops.Int(loops.Int32, loop.Step)), loop.Counter.Type))
+	p.values = maps.Clone(p.values)
+	p.values[loop.Counter] = p.now(loop.Init)
+	cond := p.now(loop.Cond)
+	test, ok := p.spell(cond, true)
+	holds, known := decide(cond)
+	if !ok || known && !holds {
+		return
 	}
-	for _, count := range counts {
-		p.values[loop.Counter] = count
-		cond := p.now(loop.Cond)
-		test, ok := p.spell(cond, true)
-		holds, known := decide(cond)
-		if !ok || known && !holds {
-			return
-		}
-		if !known {
-			p.entered = append(slices.Clip(p.entered), test)
-		}
+	if !known {
+		p.entered = append(slices.Clip(p.entered), test)
 	}
 	p.visit(loop.Body, found)
 }

@@ -52,7 +52,6 @@ func translate(s *site, region *loops.Region) {
 	t.checkRegisters(body)
 	t.checkSharing(body)
 	t.hoistInvariants(body)
-	t.joinRows(body)
 	region.Anchors = t.anchors(body)
 	region.Body, region.Pins = t.withoutDeadFinals(body), t.pins
 }

@@ -156,7 +156,7 @@ func TestRefusals(t *testing.T) {
 		{"a++;", "changes the pointer"}, {"{ double *r = a; r += 2; }", "changes the pointer"},
 		{"{ float *r = (float *)a; }", "single elements"}, {"{ double (*r)[3] = A; }", "single elements"},
 		{"{ int *r = &i; }", "address"}, {"if (a) i = 0;", "pointer a"},
-		{"if (i) rows[i][j] = 0;", "no row is sure"}, {"G = *g;", "not supported"},
+		{"G = *g;", "not supported"},
 		{"g[i].data[0] = 0;", "not a number"}, {"g[i].cell[0][0] = 0;", "not a number"}, {"g[i].next->size = 0;", "follows a pointer"},
 		{"bodies[i].id = bodies[i].mass;", "different types"}, {"g[i].flag = 0;", "volatile"}, {"bodies[i] = bodies[j];", "not supported"},
 		{"bodies[i].mass = ((float *)bodies)[1];", "single elements"}, {"{ struct grid *q = (struct grid *)bodies; }", "single elements"},
