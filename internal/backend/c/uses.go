@@ -99,6 +99,12 @@ func statements(k *loops.Kernel) []loops.Stmt {
 	var all []loops.Stmt
 	for _, check := range k.Entry {
 		all = append(append(all, check.Setup...), &loops.If{Cond: check.Holds})
+		for _, s := range check.Apart {
+			all = append(all, &loops.If{Cond: s.First}, &loops.If{Cond: s.Last}, &loops.If{Cond: s.Begin}, &loops.If{Cond: s.End})
+			if s.Rows != nil {
+				all = append(all, &loops.If{Cond: loops.Ref(s.Rows, s.First)})
+			}
+		}
 	}
 	for _, buffer := range k.Scratch {
 		for _, extent := range buffer.Extents {
