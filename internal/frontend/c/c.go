@@ -39,6 +39,9 @@ type unit struct {
 	gaps     []gap                          // before each declaration at file scope
 	gapCount map[*cc.FunctionDefinition]int // how many of them come before a function
 	openMP   bool                           // the file has an OpenMP pragma
+	// plans holds the offsets of the active plan pragmas that no region has taken.
+	plans     map[int]bool
+	nestPlans map[*loops.Nest][]item
 	// hazard says why no nest may be changed unless it is marked, or is nil.
 	hazard *diag.Diagnostic
 }
@@ -61,7 +64,8 @@ func parse(name string, text []byte, opts Options) *loops.File {
 	compiler := newCompiler(main, opts)
 	found := runSurvey(compiler)
 	u := &unit{source: main, ast: compiler.translate(), history: found.macros,
-		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}, runs: found.runs}
+		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}, runs: found.runs,
+		plans: found.plans, nestPlans: map[*loops.Nest][]item{}}
 	u.findGaps()
 	u.studyPragmas()
 	if found.rereads {
@@ -69,12 +73,17 @@ func parse(name string, text []byte, opts Options) *loops.File {
 	}
 
 	file := &loops.File{Name: name, Text: text, Taken: map[string]bool{}}
-	for _, marked := range found.regions() {
+	regions := found.regions()
+	for i := range regions {
+		regions[i].directive = u.takeRegionPlans(regions[i].open.item)
+	}
+	for _, marked := range regions {
 		file.Regions = append(file.Regions, u.region(marked))
 	}
 	if len(file.Regions) == 0 {
 		file.Nests = u.allNests()
 	}
+	u.checkPlansTaken(file)
 	for name := range u.history.definitions {
 		file.Taken[name] = true
 	}

@@ -118,7 +118,7 @@ func (f finder) statement(n *cc.Statement) []*nest {
 	}
 	inside, searchable := f, true
 	for _, it := range before {
-		if it.pragma() == "polyloop" {
+		if it.isOff() {
 			return nil
 		}
 		if appliesToStatement(it) {
@@ -163,10 +163,12 @@ func (f finder) nest(n *cc.Statement, before []item, inner []*nest) *nest {
 		return nil
 	}
 	s.where, s.macros, s.parallel = f.pos(s.start), f.runAt(s.start).macros, f.parallelFor(before)
+	plans := f.activePlans(before)
 	found := &nest{site: s, inner: inner,
-		alone: s.scope == span{} || slices.ContainsFunc(before, appliesToStatement) || hidesCode(before),
+		alone: s.scope == span{} || slices.ContainsFunc(before, appliesToStatement) || hidesCode(before) || len(plans) > 0,
 		Nest: &loops.Nest{Pos: s.where, Func: f.fn.Declarator.Name(), Number: f.numbers[s.start], Total: len(f.numbers),
-			Inner: within(inner, s.start, s.end)}}
+			Inner: within(inner, s.start, s.end), Directive: f.directive(plans)}}
+	f.nestPlans[found.Nest] = plans
 	found.ReadThrough = found.readThrough
 	if s.parallel != nil {
 		found.Parallel = f.pos(s.parallel.offset)
@@ -187,7 +189,7 @@ func (n *nest) readThrough(last *loops.Nest) *loops.Region {
 		next = next.next
 		s.nodes, s.span.last, s.end = slices.Concat(s.nodes, next.site.nodes), next.site.span.last, next.site.end
 	}
-	region := &loops.Region{Pos: s.where, Func: n.Func, Start: s.start, End: s.end}
+	region := &loops.Region{Pos: s.where, Func: n.Func, Start: s.start, End: s.end, Directive: n.Directive}
 	if s.parallel != nil {
 		region.Start = s.parallel.start
 	}
@@ -209,7 +211,11 @@ func (s *site) checkUnmarked() {
 		panic(s.hazard)
 	}
 	heading := s.gaps[max(0, s.gapCount[s.fn.FunctionDefinition]-1)].first
-	named := s.history.reach(words(s.items[heading:max(heading, s.index(s.offset(s.fn.CompoundStatement.Token)))]))
+	above := s.items[heading:max(heading, s.index(s.offset(s.fn.CompoundStatement.Token)))]
+	if i := slices.IndexFunc(above, item.isOff); i >= 0 {
+		refuse(s.pos(above[i].offset), "", "#pragma polyloop off is above %s", s.fn.Declarator.Name())
+	}
+	named := s.history.reach(words(above))
 	if named["__attribute__"] && (named["optimize"] || named["__optimize__"] || named["optnone"]) {
 		refuse(s.where, "", "%s has options of its own, which a kernel would not share", s.fn.Declarator.Name())
 	}

@@ -127,7 +127,7 @@ type parallelFor struct {
 
 // parallelFor returns the one that the items before a loop consist of, or nil.
 func (u *unit) parallelFor(before []item) *parallelFor {
-	before = slices.DeleteFunc(slices.Clone(before), func(it item) bool { return it.pragma() == "scop" })
+	before = slices.DeleteFunc(slices.Clone(before), func(it item) bool { return it.pragma() == "scop" || it.isPlan() })
 	if n := len(before); n > 3 && before[n-3].opensConditional() && before[n-1].directive() == "endif" {
 		return u.readParallelFor(before[:n-3], before[n-2], before[n-3].offset)
 	} else if n > 1 {

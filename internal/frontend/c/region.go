@@ -29,7 +29,7 @@ type site struct {
 }
 
 func (u *unit) region(m marked) *loops.Region {
-	region := &loops.Region{Pos: u.pos(m.open.offset), Start: m.open.next, End: u.markerLine(m.close.item)}
+	region := &loops.Region{Pos: u.pos(m.open.offset), Start: m.open.next, End: u.markerLine(m.close.item), Directive: m.directive}
 	_, region.Refusal = attempt(region.Pos, func() *loops.Region {
 		s := &site{unit: u, macros: m.open.macros, where: region.Pos, start: region.Start, end: region.End}
 		s.findFunction()
@@ -92,6 +92,7 @@ func (s *site) checkDirectives() {
 	const hint = "move it out of the region, or mark the loops inside it"
 	for _, it := range s.between(s.start, s.end) {
 		switch {
+		case it.isPlan() && !s.plans[it.offset]: // the region's own, or one that is skipped
 		case it.pragma() != "":
 			refuse(s.pos(it.offset), hint, "the region contains #pragma %s", it.pragma())
 		case it.directive() != "":
@@ -220,6 +221,8 @@ func appliesToStatement(it item) bool {
 	switch it.pragma() {
 	case "", "scop", "endscop", "message", "push_macro", "pop_macro":
 		return false
+	case "polyloop":
+		return it.isOff()
 	}
 	return len(it.words) < 3 || it.words[2].text != "diagnostic" && it.words[2].text != "barrier"
 }

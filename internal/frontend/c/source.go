@@ -63,6 +63,14 @@ func (s *source) pos(offset int) diag.Pos {
 	return diag.Pos{File: s.name, Line: line, Column: column}
 }
 
+// find returns the position of the first token of code that starts with prefix, or else of the file.
+func (s *source) find(prefix string) diag.Pos {
+	if i := slices.IndexFunc(s.items, func(it item) bool { return strings.HasPrefix(it.text, prefix) }); i >= 0 {
+		return s.pos(s.items[i].offset)
+	}
+	return diag.Pos{File: s.name}
+}
+
 // index returns the index of the first item at or after offset.
 func (s *source) index(offset int) int {
 	i, _ := slices.BinarySearchFunc(s.items, offset, func(it item, offset int) int { return it.offset - offset })

@@ -9,6 +9,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/loops"
 )
 
 // A survey follows the preprocessor through a file. cc/v4 tells its user of nothing but pragmas,
@@ -24,8 +25,9 @@ type survey struct {
 	depth   int // of #include
 	macros  *macroHistory
 	markers []marker
-	runs    []codeRun // of the main file, if they are active
-	rereads bool      // the main file includes itself
+	runs    []codeRun    // of the main file, if they are active
+	plans   map[int]bool // the offsets of its active plan pragmas
+	rereads bool         // the main file includes itself
 	// own holds the names that the user's files define as macros.
 	own map[string]bool
 	// operator is set if _Pragma("scop") was met.
@@ -47,10 +49,13 @@ type codeRun struct {
 }
 
 // A marked region is the text between two markers.
-type marked struct{ open, close marker }
+type marked struct {
+	open, close marker
+	directive   loops.Directive
+}
 
 func runSurvey(c *compiler) *survey {
-	s := &survey{main: c.main, macros: newMacroHistory(), own: map[string]bool{}}
+	s := &survey{main: c.main, macros: newMacroHistory(), own: map[string]bool{}, plans: map[int]bool{}}
 	config, sources := c.setUp(s.instrument, s.onPragma)
 	// The parse meets any other error again, and at its true position.
 	refuseExcess(c.main, cc.Preprocess(config, sources, &gauge{}))
@@ -61,6 +66,10 @@ func (s *survey) onPragma(words []cc.Token) error {
 	switch words[0].SrcStr() {
 	case "scop":
 		s.operator = s.operator || words[0].Position().Filename == "_Pragma_"
+	case "polyloop":
+		if words[0].Position().Filename == "_Pragma_" && (len(words) < 2 || words[1].SrcStr() != "off") {
+			refuse(s.main.find(`"polyloop`), "write #pragma polyloop on a line of its own", "a plan is given with _Pragma")
+		}
 	case eventPragma:
 		if n, err := strconv.Atoi(words[len(words)-1].SrcStr()); err == nil && n < len(s.events) {
 			s.events[n]()
@@ -102,6 +111,8 @@ func (s *survey) instrument(file *source) string {
 			conditions = conditions[:len(conditions)-1]
 		case file == s.main && (it.pragma() == "scop" || it.pragma() == "endscop"):
 			after = func() { s.markers = append(s.markers, marker{it, s.macros.now()}) }
+		case it.isPlan():
+			after = func() { s.notePlan(file, it) }
 		default:
 			if after = s.macros.changeBy(it, file.name == builtinName); after != nil && !file.system {
 				s.own[it.words[1].text] = true
@@ -137,6 +148,16 @@ func (s *survey) noteRun(file *source, run []item) {
 	if !s.rereads {
 		s.runs = append(s.runs, codeRun{run[0].offset, run[len(run)-1].next, s.macros.now()})
 	}
+}
+
+func (s *survey) notePlan(file *source, it item) {
+	switch {
+	case file != s.main:
+		refuse(file.pos(it.offset), "move the loop to the file itself", "#pragma polyloop is in a header, whose loops are not optimised")
+	case len(it.words) < 3:
+		refuse(file.pos(it.offset), "write off, or steps such as interchange(i,j)", "#pragma polyloop says nothing")
+	}
+	s.plans[it.offset] = true
 }
 
 func (s *survey) enterHeader(pos diag.Pos, include item) {
@@ -185,11 +206,7 @@ func (s *survey) checkConditions(file *source, section []item) {
 // regions pairs the markers.
 func (s *survey) regions() []marked {
 	if s.operator {
-		pos := diag.Pos{File: s.main.name}
-		if i := slices.IndexFunc(s.main.items, func(it item) bool { return it.text == `"scop"` }); i >= 0 {
-			pos = s.main.pos(s.main.items[i].offset)
-		}
-		refuse(pos, "write #pragma scop and #pragma endscop on lines of their own", "a region is marked with _Pragma")
+		refuse(s.main.find(`"scop"`), "write #pragma scop and #pragma endscop on lines of their own", "a region is marked with _Pragma")
 	}
 	var regions []marked
 	for pair := range slices.Chunk(s.markers, 2) {
@@ -207,7 +224,7 @@ func (s *survey) regions() []marked {
 		case len(regions) == maxRegions:
 			refuse(pos, splitHint, "the file has more than %d regions", maxRegions)
 		}
-		regions = append(regions, marked{pair[0], pair[1]})
+		regions = append(regions, marked{open: pair[0], close: pair[1]})
 	}
 	return regions
 }
