@@ -1,0 +1,7 @@
+//go:build !linux
+
+package perf
+
+import "os/exec"
+
+func cancelTogether(*exec.Cmd) {}
