@@ -1,0 +1,43 @@
+// Package report shows results as text, as JSON and as HTML pages. It computes nothing:
+// each view reads the structure that a lower package, or explanation, has filled in.
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/table"
+)
+
+// JSON writes a result as indented JSON, leaving characters such as < as they are.
+func JSON(w io.Writer, result any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(result)
+}
+
+// newTable returns a table without rules, whose header keeps its case.
+func newTable(header ...any) table.Writer {
+	style := table.Style{Box: table.BoxStyle{PaddingRight: "  "}}
+	t := table.NewWriter()
+	t.SetStyle(style)
+	t.SuppressTrailingSpaces()
+	if len(header) > 0 {
+		t.AppendHeader(header)
+	}
+	return t
+}
+
+// indented puts a prefix before each line of text that is not empty, and ends the last line.
+func indented(prefix, text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		if line = strings.TrimRight(line, " \r\n"); line != "" {
+			out.WriteString(prefix + line)
+		}
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
