@@ -2,9 +2,9 @@ package c
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
+	"polyloop/internal/backend/uses"
 	"polyloop/internal/loops"
 )
 
@@ -20,14 +20,14 @@ type function struct {
 
 // kernel returns the definition of k's function and the call that stands in its region.
 func (l *library) kernel(k *loops.Kernel) (definition, call string) {
-	k = withoutUnused(k)
+	k = uses.WithoutUnused(k)
 	l.usePins(k.Region.Pins)
 	f := &function{
 		library: l, name: l.names.global("polyloop_" + identifier(k.Region.Func)),
 		scope: newScope(nil), arrays: map[*loops.Var]bool{},
 	}
 	requirement := "POLYLOOP_SUPPORTED"
-	loops.WalkExprs(statements(k), func(e *loops.Expr) {
+	loops.WalkExprs(uses.Statements(k), func(e *loops.Expr) {
 		if e.Var != nil && len(e.Args) > 0 {
 			f.arrays[e.Var] = true
 		}
@@ -38,7 +38,7 @@ func (l *library) kernel(k *loops.Kernel) (definition, call string) {
 
 	var params, args []string
 	for _, in := range f.inputs(k) {
-		indirect := !f.arrays[in.Var] && (in.Shared || in.written && in.LiveOut)
+		indirect := !f.arrays[in.Var] && (in.Shared || in.Written && in.LiveOut)
 		params = append(params, f.parameter(in, indirect))
 		args = append(args, f.argument(in.Var, indirect))
 	}
@@ -58,15 +58,13 @@ func (l *library) kernel(k *loops.Kernel) (definition, call string) {
 }
 
 // inputs returns what k takes from its region: the scalars, then the arrays.
-func (f *function) inputs(k *loops.Kernel) []*use {
-	return f.scalarsFirst(slices.DeleteFunc(freeVariables(statements(k)), func(u *use) bool {
-		return u.Source == "" || slices.ContainsFunc(k.Scratch, func(b loops.Buffer) bool { return b.Var == u.Var })
-	}))
+func (f *function) inputs(k *loops.Kernel) []*uses.Use {
+	return f.scalarsFirst(uses.Inputs(k))
 }
 
-func (f *function) scalarsFirst(uses []*use) []*use {
-	var scalars, arrays []*use
-	for _, u := range uses {
+func (f *function) scalarsFirst(all []*uses.Use) []*uses.Use {
+	var scalars, arrays []*uses.Use
+	for _, u := range all {
 		if f.arrays[u.Var] {
 			arrays = append(arrays, u)
 		} else {
@@ -82,7 +80,7 @@ func (f *function) scalarsFirst(uses []*use) []*use {
 // speaks only of objects that are modified, and a kernel whose checks fail modifies none.
 // A scalar is read through its pointer at each use, as the pointer may be invalid where
 // the user's code would not read it; restrict lets the compiler keep it in a register.
-func (f *function) parameter(u *use, indirect bool) string {
+func (f *function) parameter(u *uses.Use, indirect bool) string {
 	name := f.newName(u.Name)
 	f.scope.bindings[u.Var] = binding{name: name, indirect: indirect}
 	if !indirect && !f.arrays[u.Var] {
@@ -92,7 +90,7 @@ func (f *function) parameter(u *use, indirect bool) string {
 		return f.rowType(u.Type) + " const *__restrict " + name
 	}
 	pointer := f.storedType(u.Var) + " *__restrict " + name
-	if !u.written {
+	if !u.Written {
 		return "const " + pointer
 	}
 	return pointer

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"polyloop/internal/backend/uses"
 	"polyloop/internal/loops"
 )
 
@@ -54,7 +55,7 @@ func (l *library) floatMode() (get, set string) {
 type task struct {
 	name   string
 	nest   []*loops.For // the loops that are shared out together
-	inputs []*use
+	inputs []*uses.Use
 }
 
 func (f *function) threadedLoop(s *loops.For) {
@@ -118,7 +119,7 @@ func (f *function) outline(s *loops.For) task {
 		t.nest = append(t.nest, t.nest[len(t.nest)-1].Body[0].(*loops.For))
 	}
 	body := t.nest[len(t.nest)-1].Body
-	t.inputs = f.scalarsFirst(freeVariables(body))
+	t.inputs = f.scalarsFirst(uses.Free(body))
 
 	callee := &function{library: f.library, name: t.name, scope: newScope(nil), arrays: f.arrays}
 	var params []string
@@ -133,9 +134,9 @@ func (f *function) outline(s *loops.For) task {
 }
 
 // sharesWithTask reports whether a task gets the address of a scalar and not its value.
-func (f *function) sharesWithTask(u *use, t task) bool {
+func (f *function) sharesWithTask(u *uses.Use, t task) bool {
 	isCounter := slices.ContainsFunc(t.nest, func(s *loops.For) bool { return s.Counter == u.Var })
-	return !isCounter && !f.arrays[u.Var] && (u.written || f.scope.lookup(u.Var).indirect)
+	return !isCounter && !f.arrays[u.Var] && (u.Written || f.scope.lookup(u.Var).indirect)
 }
 
 // taskLoops writes the loops of nest around a call of the task.

@@ -1,4 +1,5 @@
-package c
+// Package uses finds what generated code does with its variables, for the back ends.
+package uses
 
 import (
 	"slices"
@@ -6,27 +7,27 @@ import (
 	"polyloop/internal/loops"
 )
 
-// A use says how some statements treat a variable that they do not declare.
-type use struct {
+// A Use says how some statements treat a variable that they do not declare.
+type Use struct {
 	*loops.Var
-	written bool
+	Written bool
 }
 
-// A useFinder lists free variables in the order of their first mention.
-type useFinder struct {
-	uses     []*use
-	byVar    map[*loops.Var]*use
+// A finder lists free variables in the order of their first mention.
+type finder struct {
+	uses     []*Use
+	byVar    map[*loops.Var]*Use
 	declared map[*loops.Var]int // by how many of the open scopes
 }
 
-// freeVariables returns the variables that body mentions outside any declaration of theirs.
-func freeVariables(body []loops.Stmt) []*use {
-	finder := useFinder{byVar: map[*loops.Var]*use{}, declared: map[*loops.Var]int{}}
-	finder.block(body)
-	return finder.uses
+// Free returns the variables that body mentions outside any declaration of theirs.
+func Free(body []loops.Stmt) []*Use {
+	f := finder{byVar: map[*loops.Var]*Use{}, declared: map[*loops.Var]int{}}
+	f.block(body)
+	return f.uses
 }
 
-func (f *useFinder) block(body []loops.Stmt) {
+func (f *finder) block(body []loops.Stmt) {
 	for _, s := range body {
 		switch s := s.(type) {
 		case *loops.Assign:
@@ -46,7 +47,7 @@ func (f *useFinder) block(body []loops.Stmt) {
 	}
 }
 
-func (f *useFinder) loop(s *loops.For) {
+func (f *finder) loop(s *loops.For) {
 	f.read(s.Init)
 	if s.Threads != nil {
 		f.read(s.Threads.Worthwhile)
@@ -60,21 +61,21 @@ func (f *useFinder) loop(s *loops.For) {
 	f.block(s.Body)
 }
 
-func (f *useFinder) read(roots ...*loops.Expr) {
+func (f *finder) read(roots ...*loops.Expr) {
 	for _, v := range variablesIn(roots...) {
 		f.mention(v, false)
 	}
 }
 
-func (f *useFinder) mention(v *loops.Var, written bool) {
+func (f *finder) mention(v *loops.Var, written bool) {
 	if f.declared[v] > 0 {
 		return
 	}
 	if f.byVar[v] == nil {
-		f.byVar[v] = &use{Var: v}
+		f.byVar[v] = &Use{Var: v}
 		f.uses = append(f.uses, f.byVar[v])
 	}
-	f.byVar[v].written = f.byVar[v].written || written
+	f.byVar[v].Written = f.byVar[v].Written || written
 }
 
 // variablesIn lists the variables of the expressions that are not nil.
@@ -94,8 +95,8 @@ func variablesIn(roots ...*loops.Expr) []*loops.Var {
 	return vars
 }
 
-// statements returns all that a kernel evaluates as one list, in order, for analysis.
-func statements(k *loops.Kernel) []loops.Stmt {
+// Statements returns all that a kernel evaluates as one list, in order, for analysis.
+func Statements(k *loops.Kernel) []loops.Stmt {
 	var all []loops.Stmt
 	for _, check := range k.Entry {
 		all = append(append(all, check.Setup...), &loops.If{Cond: check.Holds})
@@ -114,10 +115,10 @@ func statements(k *loops.Kernel) []loops.Stmt {
 	return append(all, k.Body...)
 }
 
-// withoutUnused returns k without the variables that no result depends on, about which
+// WithoutUnused returns k without the variables that no result depends on, about which
 // compilers would warn.
-func withoutUnused(k *loops.Kernel) *loops.Kernel {
-	needed := neededVariables(statements(k))
+func WithoutUnused(k *loops.Kernel) *loops.Kernel {
+	needed := neededVariables(Statements(k))
 	pruned := *k
 	pruned.Entry = slices.Clone(k.Entry)
 	for i, check := range k.Entry {
@@ -182,4 +183,11 @@ func prune(body []loops.Stmt, needed map[*loops.Var]bool) []loops.Stmt {
 		}
 	}
 	return kept
+}
+
+// Inputs returns what k takes from its region.
+func Inputs(k *loops.Kernel) []*Use {
+	return slices.DeleteFunc(Free(Statements(k)), func(u *Use) bool {
+		return u.Source == "" || slices.ContainsFunc(k.Scratch, func(b loops.Buffer) bool { return b.Var == u.Var })
+	})
 }
