@@ -1,0 +1,228 @@
+// Package golang spells kernels as Go and Go assembly.
+//
+// A region comes in up to three variants: for AVX-512, for AVX2, and without vectors. Each
+// becomes a function that returns true if it did the work, and false, having written nothing,
+// if the user's own statements must run. Checks, scratch memory, goroutines and the outer
+// loops are Go; the loops with vectors are assembly (package amd64).
+package golang
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"polyloop/internal/backend/uses"
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+	"polyloop/internal/target"
+)
+
+// A Package says where the generated code is to stand.
+type Package struct {
+	Prefix string          // begins each generated name, and differs between source files
+	Taken  map[string]bool // the names that the package declares
+	Cgo    bool            // the package can hold no Go assembly
+}
+
+// A Library collects the kernels of one source file.
+type Library struct {
+	Package
+	helpers []helper
+	globals map[string]bool
+	code    code
+}
+
+// code is the text of the generated declarations, by where they can be compiled.
+type code struct {
+	portable string
+	amd64    string // beside the assembly
+	other    string // in its place
+	assembly string
+}
+
+// NewLibrary returns an empty library.
+func NewLibrary(p Package) *Library {
+	l := &Library{Package: p, helpers: readHelpers(p.Prefix), globals: map[string]bool{}}
+	for _, h := range l.helpers {
+		l.globals[h.name] = true
+	}
+	for _, name := range []string{"Trace", "Tracer", "Silent", "Level", "DetectLevel", "Yield"} {
+		l.globals[l.helper(name)] = true
+	}
+	return l
+}
+
+// A Variant is a region's kernel for one target.
+type Variant struct {
+	Target target.Target
+	Kernel *loops.Kernel
+	Fuse   bool // a product may be added without being rounded first
+}
+
+// An Entry is what a call site needs to run a region's fast path.
+type Entry struct {
+	// Gate is a cheap test, which the compiler can inline, of whether Run is worth calling.
+	// It has no Name if Run always is.
+	Gate Function
+	Run  Function
+	// Dropped says why each variant that could not be spelled was left out.
+	Dropped []error
+}
+
+// A Function is a generated function with a bool result.
+type Function struct {
+	Name   string
+	Inputs []Input
+}
+
+// An Input is a parameter: an unsafe.Pointer, or a value of the variable's Type.
+type Input struct {
+	*loops.Var
+	ByAddress bool
+}
+
+// Add spells the variants of one region. It fails only if none can be spelled.
+func (l *Library) Add(variants ...Variant) (Entry, error) {
+	if err := l.checkPredeclared(); err != nil {
+		return Entry{}, err
+	}
+	if len(variants) == 0 {
+		return Entry{}, errors.New("the region has no kernel")
+	}
+	region := variants[0].Kernel.Region
+	entry := Entry{Run: Function{Name: l.global(l.Prefix + exported(region.Func))}}
+	var spelled []*kernel
+	for _, v := range slices.SortedStableFunc(slices.Values(variants), func(a, b Variant) int { return cmp.Compare(level(b), level(a)) }) {
+		v.Kernel = uses.WithoutUnused(v.Kernel)
+		k, err := l.kernel(entry.Run.Name, v)
+		if err != nil {
+			entry.Dropped = append(entry.Dropped, fmt.Errorf("%s: %w", v.Target.Name, err))
+			continue
+		}
+		spelled = append(spelled, k)
+		entry.Run.Inputs = merged(entry.Run.Inputs, k.Inputs)
+	}
+	if len(spelled) == 0 {
+		return Entry{}, errors.Join(entry.Dropped...)
+	}
+	entry.Gate = l.gate(entry.Run.Name, spelled)
+	l.dispatch(entry.Run, region, spelled)
+	return entry, nil
+}
+
+// level returns the x86-64 level that a variant needs, or 0 if it runs anywhere.
+func level(v Variant) int {
+	if !hasVectors(v.Kernel.Body...) {
+		return 0
+	}
+	return map[target.ISA]int{target.AVX2: 3, target.AVX512: 4}[v.Target.ISA]
+}
+
+// same reports whether two variants mean one thing by their inputs.
+func (in Input) same(other Input) bool {
+	return in.Source == other.Source && in.ByAddress == other.ByAddress && (in.ByAddress || in.Type == other.Type)
+}
+
+func merged(inputs, more []Input) []Input {
+	for _, in := range more {
+		if !slices.ContainsFunc(inputs, in.same) {
+			inputs = append(inputs, in)
+		}
+	}
+	return inputs
+}
+
+// dispatch defines the function that runs the best of the kernels that the CPU can.
+func (l *Library) dispatch(run Function, region *loops.Region, kernels []*kernel) {
+	f := l.newFunction(nil)
+	head := fmt.Sprintf("// %s is the fast path of the loops at %s.\n", run.Name, commentText(place(region))) +
+		fmt.Sprintf("// If it returns false, it has written nothing.\nfunc %s(%s) bool {\n", run.Name, f.parameters(run.Inputs))
+	vector, last := "", "return false\n}\n\n"
+	for _, k := range slices.Backward(kernels) {
+		var args []string
+		for _, in := range k.Inputs {
+			args = append(args, f.scope.lookup(run.Inputs[slices.IndexFunc(run.Inputs, in.same)].Var).name)
+		}
+		if call := callOf(k.Name, args...).text; k.level == 0 {
+			last = "return " + call + "\n}\n\n"
+		} else {
+			vector = fmt.Sprintf("if %s >= %d {\nreturn %s\n}\n", l.helper("Level"), k.level, call) + vector
+		}
+	}
+	if vector == "" {
+		l.code.portable += head + last
+	} else {
+		l.code.amd64 += head + vector + last
+		l.code.other += head + last
+	}
+	for _, k := range kernels {
+		if k.level == 0 {
+			l.code.portable += k.text
+		} else {
+			l.code.amd64 += k.text
+			l.code.assembly += k.assembly
+		}
+	}
+}
+
+// place returns FILE:LINE of a region.
+func place(r *loops.Region) string { return diag.Pos{File: r.Pos.File, Line: r.Pos.Line}.String() }
+
+// Traced wraps the condition under which a region's fast path has run, so that a build with
+// the tag polyloop_trace reports it.
+func (l *Library) Traced(region *loops.Region, condition string) string {
+	return fmt.Sprintf("%s.ran(%q, %s)", l.helper("Trace"), place(region), condition)
+}
+
+// The tracer gets its method from an embedded type, unless the trace part declares one that hides it.
+const (
+	silentTracer = `// @Trace reports which version of a region ran, in a build with -tags polyloop_trace.
+var @Trace @Tracer
+
+type @Tracer struct{ @Silent }
+
+type @Silent struct{}
+
+func (@Silent) ran(_ string, optimised bool) bool { return optimised }
+`
+	printingTracer = `func (@Tracer) ran(place string, optimised bool) bool {
+version := "original"
+if optimised {
+version = "optimised"
+}
+_, _ = os.Stderr.WriteString("polyloop: " + place + ": " + version + "\n")
+return optimised
+}
+`
+)
+
+// A Part is the content of one generated file, but for its header, package clause and layout.
+type Part struct {
+	Suffix     string // of the file's name
+	Constraint string // for its //go:build line; empty if it is always built
+	Imports    []Import
+	Text       string
+}
+
+// An Import is a package and the name by which a part knows it.
+type Import struct{ Name, Path string }
+
+// Parts returns the files that define all that has been added.
+func (l *Library) Parts() []Part {
+	const assembles = "amd64 && gc && !purego"
+	portable := l.code.portable + l.helpersFor(l.code.portable+l.code.amd64) + l.prefixed(silentTracer)
+	parts := []Part{l.goPart(".go", "", portable), l.goPart("_trace.go", "polyloop_trace", l.prefixed(printingTracer))}
+	if l.code.assembly == "" {
+		return parts
+	}
+	return append(parts,
+		l.goPart("_amd64.go", assembles, l.code.amd64+l.prefixed(assemblyStubs)),
+		Part{Suffix: "_amd64.s", Constraint: assembles, Text: l.assemblyText()},
+		l.goPart("_other.go", "!amd64 || !gc || purego", l.code.other))
+}
+
+func (l *Library) prefixed(template string) string {
+	return strings.ReplaceAll(template, "@", l.Prefix)
+}
