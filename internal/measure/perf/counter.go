@@ -72,10 +72,15 @@ func (c *Counter) Count(cmd *exec.Cmd) (counts Counts, err error) {
 		}
 		return err
 	})
+	return append(c.perf.explain(counts), c.rejected...), err
+}
+
+// explain blames the machine, and not the CPU, for unsupported events if it has no counters at all.
+func (p *Perf) explain(counts Counts) Counts {
 	for i, count := range counts {
-		if count.Missing == notSupported && c.perf.Problem != nil {
-			counts[i].Missing = c.perf.lack()
+		if count.Missing == notSupported && p.Problem != nil {
+			counts[i].Missing = p.lack()
 		}
 	}
-	return append(counts, c.rejected...), err
+	return counts
 }

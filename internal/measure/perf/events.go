@@ -1,6 +1,11 @@
 package perf
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+)
 
 // The names of the standard events.
 const (
@@ -44,6 +49,24 @@ func (e Encoding) String() string {
 	return text
 }
 
+// ParseEncoding reads a raw event, as in "cpu/event=0x0e,umask=0x01,cmask=1,inv/" or "r180010e".
+func ParseEncoding(event string) (e Encoding, raw bool) {
+	if word := regexp.MustCompile(`^r([[:xdigit:]]{1,9})(:|$)`).FindStringSubmatch(event); word != nil {
+		config, _ := strconv.ParseInt(word[1], 16, 64)
+		return Encoding{int(config&0xff | config>>32<<8), int(config >> 8 & 0xff), int(config >> 24 & 0xff), config>>23&1 == 1}, true
+	}
+	term := func(name string) int {
+		found := regexp.MustCompile(`[/,]` + name + `(?:=(\w+))?[/,]`).FindStringSubmatch(event)
+		if found == nil {
+			return 0
+		}
+		value, _ := strconv.ParseInt(cmp.Or(found[1], "1"), 0, 32)
+		return int(value)
+	}
+	e = Encoding{term("event"), term("umask"), term("cmask"), term("inv") == 1}
+	return e, e.Event != 0
+}
+
 // Event spells an encoding for perf's -e, to be reported under the given name.
 func (c CPU) Event(name string, e Encoding) string {
 	return fmt.Sprintf("%s/%v,name=%s/", c.PMU, e, name)
@@ -56,7 +79,7 @@ func (c Core) Issued() (Encoding, bool) {
 		return Encoding{Event: 0x0e, Umask: 0x01}, true
 	case GoldenCove, LionCove:
 		return Encoding{Event: 0xae, Umask: 0x01}, true
-	case Zen1, Zen2, Zen3:
+	case Zen1, Zen2: // Zen 3 has no single event for it
 		return Encoding{Event: 0xaa, Umask: 0x03}, true
 	case Zen4, Zen5:
 		return Encoding{Event: 0xaa, Umask: 0x07}, true

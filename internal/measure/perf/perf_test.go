@@ -105,3 +105,28 @@ func TestCountsOnlyTheRegionOnAllThreads(t *testing.T) {
 		}
 	}
 }
+
+func TestSamplesOnlyTheRegion(t *testing.T) {
+	p, program := realPerf(t)
+	samples, err := p.Sample(t.Context(), exec.CommandContext(t.Context(), program, "spin"), Clock)
+	in := func(symbol string) bool {
+		return slices.ContainsFunc(samples, func(s Sample) bool { return s.Symbol == symbol && s.File == program && s.Weight > 0 })
+	}
+	if err != nil || !in("inside") || in("outside") {
+		t.Errorf("got %v, %v", samples, err)
+	}
+}
+
+func TestParseEncoding(t *testing.T) {
+	for event, want := range map[string]Encoding{
+		"cpu/event=0x0e,umask=0x01,cmask=1,inv=1/": {0x0e, 1, 1, true},
+		"cpu/inv,cmask=0x1,umask=1,event=14/u":     {0x0e, 1, 1, true},
+		"r180010e:u":                               {0x0e, 1, 1, true},
+		"r100001ea0":                               {0x1a0, 0x1e, 0, false},
+		"ref-cycles":                               {},
+	} {
+		if got, raw := ParseEncoding(event); got != want || raw != (want != Encoding{}) {
+			t.Errorf("%s is %v, %v", event, got, raw)
+		}
+	}
+}
