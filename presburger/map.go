@@ -150,3 +150,27 @@ func (m Map) Deltas() Set {
 }
 
 func (m Map) isEndomorphism() bool { return m.from == m.to && 2*m.inputs == len(m.pairs.tuple.Dims) }
+
+// Image returns the coordinates of the image as expressions in those of the source, if m is
+// written as such a function and has no other constraint, like { S[i, j] -> [j, i + j] }.
+func (m Map) Image() ([]Expr, bool) {
+	_, to := m.Tuples()
+	if len(m.pairs.disjuncts) != 1 {
+		return nil, false
+	}
+	c, values := m.pairs.disjuncts[0], map[string]Expr{}
+	var image []Expr
+	for i, name := range to.Dims {
+		for _, k := range c {
+			if value, ok := k.solveFor(name); ok && !value.Uses(to.Dims[i:]...) {
+				values[name] = value
+			}
+		}
+		if _, found := values[name]; !found {
+			return nil, false
+		}
+		c, image = c.substitute(values), append(image, values[name])
+	}
+	rest, possible := newSolver().normalize(c)
+	return image, possible && len(rest) == 0
+}

@@ -1,7 +1,10 @@
 // Package diag holds diagnostics as data: a position, a cause and what to change.
 package diag
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // A Pos is a place in a source file. Line and Column count from 1; 0 means unknown.
 type Pos struct {
@@ -19,11 +22,21 @@ func (p Pos) String() string {
 	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
+// Advance returns the position of a line and column in a text that begins at p.
+func (p Pos) Advance(line, column int) Pos {
+	if line == 1 {
+		column += p.Column - 1
+	}
+	return Pos{p.File, p.Line + line - 1, column}
+}
+
 // A Diagnostic says why input was rejected or a region was left alone.
 type Diagnostic struct {
 	Pos   Pos
 	Cause string
 	Hint  string // what to change; may be empty
+
+	Conflict *Conflict // the evidence, if a plan breaks a dependence
 }
 
 // At returns a diagnostic with a formatted cause.
@@ -41,6 +54,9 @@ func (d *Diagnostic) Error() string {
 	text := d.Cause
 	if d.Pos.File != "" {
 		text = d.Pos.String() + ": " + text
+	}
+	if d.Conflict != nil {
+		text += "\n  " + strings.Join(d.Conflict.lines(), "\n  ")
 	}
 	if d.Hint != "" {
 		text += "\n  hint: " + d.Hint

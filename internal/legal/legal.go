@@ -14,9 +14,6 @@
 package legal
 
 import (
-	"fmt"
-	"strings"
-
 	"polyloop/internal/deps"
 	"polyloop/internal/diag"
 	"polyloop/internal/schedule"
@@ -82,53 +79,21 @@ func (c checker) keeps(d deps.Dependence, inTextualOrder bool) error {
 	for depth := range schedule.Shared(d.From, d.To) {
 		loop, distance := d.From.Path[depth].Loop, d.DistanceAt(depth)
 		backward, forward := tied.And(presburger.LT(distance, presburger.Expr{})), tied.And(presburger.GT(distance, presburger.Expr{}))
-		fault, pairs := "", backward.Union(forward)
+		var err error
 		switch {
 		case depth < scope:
-			fault = "would not share one " + d.First.Array.Name
+			err = c.violation(d, backward.Union(forward), diag.Separated, loop.Name)
 		case loop.Mark == schedule.Parallel || loop.Mark == schedule.Vector && !d.Commutes:
-			fault = "would run side by side in " + loop.Name
+			err = c.violation(d, backward.Union(forward), diag.SideBySide, loop.Name)
 		case !d.Commutes:
-			fault, pairs = "would swap in "+loop.Name, backward
+			err = c.violation(d, backward, diag.Swapped, loop.Name)
 		}
-		if fault != "" && !pairs.IsEmpty() {
-			return violation(d, pairs, fault)
-		}
-		if tied = tied.And(presburger.EQ(distance, presburger.Expr{})); tied.IsEmpty() {
-			return nil
+		if tied = tied.And(presburger.EQ(distance, presburger.Expr{})); err != nil || tied.IsEmpty() {
+			return err
 		}
 	}
 	if inTextualOrder || d.Commutes && d.From != d.To {
 		return nil
 	}
-	return violation(d, tied, "would swap")
-}
-
-// violation describes a broken dependence by one of its pairs.
-func violation(d deps.Dependence, pairs presburger.Set, fault string) error {
-	point := smallPoint(pairs)
-	instance := func(leaf *schedule.Leaf, prime string) string {
-		var values []string
-		for _, counter := range leaf.Counters() {
-			values = append(values, fmt.Sprintf("%s=%d", counter, point[counter+prime]))
-		}
-		return fmt.Sprintf("%s(%s)", leaf.Name, strings.Join(values, ", "))
-	}
-	return diag.At(d.First.Pos, "the plan breaks the %v dependence on %s from here to %v: %s and %s %s",
-		d.Kind, d.First.Array.Name, d.Second.Pos, instance(d.From, ""), instance(d.To, "'"), fault)
-}
-
-// smallPoint returns a point of the set, with small non-negative values if it has such.
-func smallPoint(set presburger.Set) map[string]int64 {
-	var sum presburger.Expr
-	natural := set
-	for _, name := range set.Params() {
-		natural = natural.And(presburger.GE(presburger.Var(name), presburger.Expr{}))
-		sum = sum.Add(presburger.Var(name))
-	}
-	if point, ok := natural.LexMinPoint(sum); ok {
-		return point
-	}
-	point, _ := set.Sample()
-	return point
+	return c.violation(d, tied, diag.Swapped, "")
 }

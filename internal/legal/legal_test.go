@@ -1,9 +1,12 @@
 package legal_test
 
 import (
+	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
+	"polyloop/internal/diag"
 	"polyloop/internal/legal"
 	"polyloop/internal/model"
 	"polyloop/internal/schedule"
@@ -44,29 +47,49 @@ func TestAccepts(t *testing.T) {
 
 func TestRejects(t *testing.T) {
 	for _, test := range []struct{ source, steps, want string }{
-		{diagonal, "interchange(i, j)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:67: S0(i=1, j=1) and S0(i=2, j=0) would swap in j"},
-		{diagonal, "tile(i, j, 4, 4)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:67: S0(i=1, j=4) and S0(i=2, j=3) would swap in j_tile"},
-		{diagonal, "jam(i, 2)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:67: S0(i=2, j=1) and S0(i=3, j=0) would swap in j"},
-		{diagonal, "parallel(i)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:67: S0(i=1, j=1) and S0(i=2, j=0) would run side by side in i"},
-		{stencil, "vectorise(j, 4)", "f.c:4:57: the plan breaks the flow dependence on A from here to f.c:4:81: S0(i=1, j=1) and S0(i=1, j=2) would run side by side in j"},
-		{producer, "fuse(S0.i, S1.i)", "f.c:4:29: the plan breaks the flow dependence on x from here to f.c:4:74: S0(i=1) and S1(i=0) would swap in i"},
-		{"for i in 0..n { x[i] = 0; y[i] = x[i]; }", "distribute(i, [S1], [S0])", "f.c:4:31: the plan breaks the flow dependence on x from here to f.c:4:48: S0(i=0) and S1(i=0) would swap"},
-		{total, "parallel(i)", "f.c:4:57: the plan breaks the flow, anti and output dependence on u from here to f.c:4:57: S0(i=0, j=0) and S0(i=1, j=0) would run side by side in i"},
-		{"for i in 0..n g += x[i];", "reverse(i)", "f.c:4:29: the plan breaks the flow, anti and output dependence on g from here to f.c:4:29: S0(i=0) and S0(i=1) would swap in i"},
-		{"for i in 0..n { u[0] += v[i]; u[0] |= 1; }", "distribute(i)", "f.c:4:45: the plan breaks the flow, anti and output dependence on u from here to f.c:4:31: S1(i=0) and S0(i=1) would swap"},
-		{"for i in 0..n { u[0] += v[i]; v[i] = u[0]; }", "vectorise(i, 4)", "f.c:4:31: the plan breaks the flow dependence on u from here to f.c:4:52: S0(i=0) and S1(i=1) would run side by side in i"},
-		{rowSums, "expand(g, i); contract(g_i, i); shift(S2.i, 1)", "f.c:4:31: the plan breaks the flow dependence on g_i from here to f.c:4:87: S0(i=0) and S2(i=0) would not share one g_i"},
+		{diagonal, "interchange(i, j)", "flow on A: S0(i=1, j=1) at 4:57, S0(i=2, j=0) at 4:67: swap in j"},
+		{diagonal, "tile(i, j, 4, 4)", "flow on A: S0(i=1, j=4) at 4:57, S0(i=2, j=3) at 4:67: swap in j_tile"},
+		{diagonal, "jam(i, 2)", "flow on A: S0(i=2, j=1) at 4:57, S0(i=3, j=0) at 4:67: swap in j"},
+		{diagonal, "parallel(i)", "flow on A: S0(i=1, j=1) at 4:57, S0(i=2, j=0) at 4:67: side by side in i"},
+		{stencil, "vectorise(j, 4)", "flow on A: S0(i=1, j=1) at 4:57, S0(i=1, j=2) at 4:81: side by side in j"},
+		{producer, "fuse(S0.i, S1.i)", "flow on x: S0(i=1) at 4:29, S1(i=0) at 4:74: swap in i"},
+		{"for i in 0..n { x[i] = 0; y[i] = x[i]; }", "distribute(i, [S1], [S0])", "flow on x: S0(i=0) at 4:31, S1(i=0) at 4:48: swap"},
+		{total, "parallel(i)", "flow on u: S0(i=0, j=0) at 4:57, S0(i=1, j=0) at 4:57: side by side in i"},
+		{"for i in 0..n g += x[i];", "reverse(i)", "flow on g: S0(i=0) at 4:29, S0(i=1) at 4:29: swap in i"},
+		{"for i in 0..n { u[0] += v[i]; u[0] |= 1; }", "distribute(i)", "flow on u: S1(i=0) at 4:45, S0(i=1) at 4:31: swap"},
+		{"for i in 0..n { u[0] += v[i]; v[i] = u[0]; }", "vectorise(i, 4)", "flow on u: S0(i=0) at 4:31, S1(i=1) at 4:52: side by side in i"},
+		{rowSums, "expand(g, i); contract(g_i, i); shift(S2.i, 1)", "flow on g_i: S0(i=0) at 4:31, S2(i=0) at 4:87: separated in i"},
 		{rowSums, "expand(g, i); contract(g_i, i); distribute(i)", "f.c:4:31: i is no longer an ordinary loop around all uses of g_i"},
 		{rowSums, "expand(g, i); contract(g_i, i); unroll(i, 2)", "f.c:4:31: i is no longer an ordinary loop around all uses of g_i"},
-		{"for i in 0..n for j in 1..n x[j] = x[j - 1];", "pack(i, x[j - 1])", "f.c:4:57: the plan breaks the flow dependence on x from here to f.c:4:64: S0(i=0, j=1) and x_pack(i=0, j=2) would swap"},
+		{"for i in 0..n for j in 1..n x[j] = x[j - 1];", "pack(i, x[j - 1])", "flow on x: S0(i=0, j=1) at 4:57, x_pack(i=0, j=2) at 4:64: swap"},
 		{broadcast, "pack(i, x[j]); shift(S0.i, 1)", "f.c:4:67: x_pack would not hold what S0 reads from it"},
 		{broadcast, "pack(i, x[j]); fuse(x_pack.j, S0.j)", "f.c:4:67: x_pack would not hold what S0 reads from it"},
 	} {
 		t.Run(test.steps, func(t *testing.T) {
 			editor := testregion.Apply(t, test.source, test.steps)
-			testregion.Expect(t, fmt.Sprint(legal.Check(editor.Tree, editor.Analysis)), test.want)
+			testregion.Expect(t, summary(legal.Check(editor.Tree, editor.Analysis)), test.want)
 		})
 	}
+}
+
+func summary(err error) string {
+	d, _ := errors.AsType[*diag.Diagnostic](err)
+	if d == nil || d.Conflict == nil {
+		return fmt.Sprint(err)
+	}
+	c := d.Conflict
+	return strings.TrimSuffix(fmt.Sprintf("%s on %s: %v at %d:%d, %v at %d:%d: %s in %s", c.Kind, c.Array,
+		c.First, c.First.Pos.Line, c.First.Pos.Column, c.Second, c.Second.Pos.Line, c.Second.Pos.Column,
+		[]string{"swap", "side by side", "separated"}[c.Fault], c.Loop), " in ")
+}
+
+func TestRefusalTellsTheStory(t *testing.T) {
+	editor := testregion.Apply(t, "for i in -9..m for j in -9..-1 A[i + 9][j + 10] = A[i + 10][j + 9];", "interchange(i, j)")
+	testregion.Expect(t, fmt.Sprint(legal.Check(editor.Tree, editor.Analysis)), `
+f.c:4:79: the plan breaks the anti dependence on A
+  f.c:4:79: first S0(i=-1, j=-2) reads A[9][7]
+  f.c:4:60: then S0(i=0, j=-3) writes it
+  with m=1, these two would swap in the loop j`)
 }
 
 // The check trusts no step, so it must also catch trees that only a faulty one could make.

@@ -7,9 +7,9 @@ import (
 	"polyloop/internal/plan"
 )
 
-// AcceptedSteps offers steps one by one for the only region of a text, and returns the plan
-// of the first few that are accepted. It parses the text just once.
-func AcceptedSteps(t *testing.T, text []byte, opts Options, offers []string) string {
+// AcceptedSteps offers steps one by one for the only region of a text. It returns the plan of
+// the first few that are accepted, and the number of counter-examples, each of which it has checked.
+func AcceptedSteps(t *testing.T, text []byte, opts Options, offers []string) (steps string, refuted int) {
 	t.Helper()
 	file, err := frontend.Parse("offers.c", text, frontend.Options{})
 	if err != nil {
@@ -20,6 +20,7 @@ func AcceptedSteps(t *testing.T, text []byte, opts Options, offers []string) str
 		t.Fatal(err)
 	}
 	const enough = 6
+	p := newProblem(region, opts)
 	var accepted plan.Plan
 	for _, offer := range offers {
 		document, err := plan.Parse("", offer)
@@ -27,9 +28,21 @@ func AcceptedSteps(t *testing.T, text []byte, opts Options, offers []string) str
 			t.Fatal(err)
 		}
 		step, _ := document.For(plan.RegionName{})
-		if _, err := optimiseModel(region, append(accepted, step...), true, opts); err == nil && len(accepted) < enough {
+		editor, err := p.edit(append(accepted, step...))
+		if err != nil {
+			continue
+		}
+		_, err = p.follow(editor.Applied, false)
+		if refusal := conflictIn(err); refusal != nil {
+			if flaw := flawOf(refusal.Conflict, editor.Tree); flaw != "" {
+				t.Errorf("%s: %v: %s in\n%v", file.Regions[0].Func, editor.Applied, flaw, refusal)
+			}
+			refuted++
+		} else if err != nil && len(editor.Tree.Buffers) == 0 {
+			t.Errorf("%s: %v: refused without a counter-example: %v", file.Regions[0].Func, editor.Applied, err)
+		} else if err == nil && len(accepted) < enough {
 			accepted = append(accepted, step...)
 		}
 	}
-	return accepted.String()
+	return accepted.String(), refuted
 }

@@ -39,9 +39,11 @@ func (r register) name(nests run) plan.RegionName {
 	return plan.RegionName{Func: first.Func, Ordinal: r.marked[first.Func] + first.Number + first.Total*(len(nests)-1)}
 }
 
-// A reservation holds the nests that the user's plans name.
+// A reservation holds the nests that the user's plans name, or that they stand above.
 type reservation struct {
 	register
+	*directives
+	apart  map[*loops.Nest]bool     // the nests whose settings keep them out of a larger region
 	wanted map[plan.RegionName]bool // and not yet found
 	runs   map[*loops.Nest]run      // by their first nest
 	holds  map[*loops.Nest]bool     // the nests that are in such a run, or around one
@@ -49,8 +51,9 @@ type reservation struct {
 }
 
 // reserve finds the code that each of the names stands for.
-func reserve(file *loops.File, names []plan.RegionName) (*reservation, error) {
-	r := &reservation{register: newRegister(file), wanted: map[plan.RegionName]bool{}, runs: map[*loops.Nest]run{}, holds: map[*loops.Nest]bool{}}
+func reserve(file *loops.File, names []plan.RegionName, written *directives) (*reservation, error) {
+	r := &reservation{register: newRegister(file), directives: written, apart: map[*loops.Nest]bool{},
+		wanted: map[plan.RegionName]bool{}, runs: map[*loops.Nest]run{}, holds: map[*loops.Nest]bool{}}
 	for _, name := range names {
 		r.wanted[name] = true
 	}
@@ -87,9 +90,13 @@ func (r *reservation) find(nests []*loops.Nest, taken bool) {
 		}
 		r.find(first.Inner, taken || r.holds[first])
 		r.holds[first] = r.holds[first] || r.holdsAny(first.Inner)
+		r.apart[first] = !taken && r.differs[first]
+		if !taken && !r.holds[first] && r.ofNest[first].planned {
+			r.runs[first], r.holds[first] = run{first}, true
+		}
 	}
 }
 
 func (r *reservation) holdsAny(nests []*loops.Nest) bool {
-	return slices.ContainsFunc(nests, func(n *loops.Nest) bool { return r.holds[n] })
+	return slices.ContainsFunc(nests, func(n *loops.Nest) bool { return r.holds[n] || r.apart[n] })
 }

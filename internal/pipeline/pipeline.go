@@ -64,60 +64,98 @@ func modelOf(source *loops.Region) (*model.Region, error) {
 	return region, err
 }
 
-func optimiseModel(region *model.Region, steps plan.Plan, planned bool, opts Options) (fast *FastPath, err error) {
+// A problem is a region with the options that hold for it.
+type problem struct {
+	Options
+	region   *model.Region
+	analysis *deps.Analysis
+}
+
+func newProblem(region *model.Region, opts Options) *problem {
 	for _, s := range region.Statements {
 		s.Reassociates = opts.Reassociate
 	}
+	return &problem{opts, region, deps.New(region)}
+}
+
+func optimiseModel(region *model.Region, r request, opts Options) (fast *FastPath, err error) {
+	opts.Serial, opts.Reassociate = opts.Serial || r.Serial, opts.Reassociate || r.Reassociate
+	opts.Force = opts.Force || r.planned && !r.Threshold
+	p := newProblem(region, opts)
 	err = presburger.Try(func() (err error) {
-		if planned {
-			fast, err = follow(region, deps.New(region), steps, opts)
+		if steps, auto := r.steps.CutAuto(); r.planned && (len(steps) > 0 || !auto) {
+			fast, err = p.follow(steps, auto)
 		} else {
-			fast, err = automatic(region, deps.New(region), opts)
+			fast, err = p.automatic(r.planned)
 		}
 		return err
 	})
 	return fast, err
 }
 
-// follow applies a plan exactly as it is written.
-func follow(region *model.Region, analysis *deps.Analysis, steps plan.Plan, opts Options) (*FastPath, error) {
-	editor := &plan.Editor{Tree: schedule.New(region), Analysis: analysis}
-	if err := editor.Apply(steps...); err != nil {
-		return nil, err
-	}
-	opts.Force = true
-	return generate(editor, opts)
+// edit applies steps to the order of the source.
+func (p *problem) edit(steps plan.Plan) (*plan.Editor, error) {
+	editor := &plan.Editor{Tree: schedule.New(p.region), Analysis: p.analysis, VectorBytes: p.Target.VectorBytes}
+	return editor, editor.Apply(steps...)
 }
 
-// automatic tries ever simpler plans until one goes through.
-func automatic(region *model.Region, analysis *deps.Analysis, opts Options) (fast *FastPath, err error) {
-	for _, ambition := range []planner.Ambition{planner.Everything, planner.NoExpansion, planner.InnerLoopsOnly} {
-		var editor *plan.Editor
-		if editor, err = planner.Choose(region, analysis, ambition, planner.Options{Target: opts.Target, Serial: opts.Serial}); err != nil {
+// follow applies a plan exactly as it is written. With auto set, the planner adds what it can.
+func (p *problem) follow(steps plan.Plan, auto bool) (*FastPath, error) {
+	editor, err := p.check(steps)
+	if err != nil {
+		return nil, err
+	}
+	if !auto {
+		return p.generate(editor)
+	}
+	for _, ambition := range ambitions() {
+		finished, err := p.edit(steps)
+		if err != nil || planner.Resume(finished, ambition, p.forPlanner()) != nil || legal.Check(finished.Tree, p.analysis) != nil {
 			continue
 		}
-		gain := planner.GainOf(editor.Applied)
-		if !opts.Force && gain == planner.NoGain {
-			return nil, diag.At(region.Source.Pos, "no gain is expected: dependences allow no better order, vectors or threads").
+		if fast, err := p.generate(finished); err == nil {
+			return fast, nil
+		}
+	}
+	return p.generate(editor)
+}
+
+// automatic tries ever simpler plans until one goes through. Unless it is asked for, it must gain something.
+func (p *problem) automatic(asked bool) (fast *FastPath, err error) {
+	for _, ambition := range ambitions() {
+		var editor *plan.Editor
+		if editor, err = planner.Choose(p.region, p.analysis, ambition, p.forPlanner()); err != nil {
+			continue
+		}
+		if !asked && !p.Force && planner.GainOf(editor.Applied) == planner.NoGain {
+			return nil, diag.At(p.region.Source.Pos, "no gain is expected: dependences allow no better order, vectors or threads").
 				WithHint("--force rewrites it all the same")
 		}
-		if fast, err = generate(editor, opts); err == nil {
-			fast.Kernel.NeedsThreads = !opts.Force && gain == planner.ThreadsOnly
+		if err = legal.Check(editor.Tree, p.analysis); err != nil {
+			continue
+		}
+		if fast, err = p.generate(editor); err == nil {
 			break
 		}
 	}
 	return fast, err
 }
 
-// generate checks a transformed tree and makes its kernel. All plans pass through here.
-func generate(editor *plan.Editor, opts Options) (*FastPath, error) {
-	if err := legal.Check(editor.Tree, editor.Analysis); err != nil {
-		return nil, err
-	}
-	region := editor.Tree.Region
-	kernel := &loops.Kernel{Region: region.Source, Plan: editor.Applied.String()}
-	return &FastPath{editor.Applied, editor.Tree, editor.Analysis, kernel}, presburger.Try(func() error {
-		return codegen.Generate(kernel, editor.Tree, editor.Analysis, codegen.Options{Target: opts.Target, Serial: opts.Serial, Force: opts.Force})
+func ambitions() []planner.Ambition {
+	return []planner.Ambition{planner.Everything, planner.NoExpansion, planner.InnerLoopsOnly}
+}
+
+func (p *problem) forPlanner() planner.Options {
+	return planner.Options{Target: p.Target, Serial: p.Serial}
+}
+
+// generate makes the kernel of a tree that has passed the legality check.
+func (p *problem) generate(editor *plan.Editor) (*FastPath, error) {
+	kernel := &loops.Kernel{Region: p.region.Source, Plan: editor.Applied.String(),
+		NeedsThreads: !p.Force && planner.GainOf(editor.Applied) == planner.ThreadsOnly}
+	settings := plan.Settings{Serial: p.Serial, Reassociate: p.Reassociate, Threshold: !p.Force}
+	return &FastPath{editor.Applied, editor.Tree, p.analysis, kernel, settings}, presburger.Try(func() error {
+		return codegen.Generate(kernel, editor.Tree, p.analysis, codegen.Options{Target: p.Target, Serial: p.Serial, Force: p.Force})
 	})
 }
 

@@ -63,33 +63,39 @@ func TestRandomNests(t *testing.T) {
 		source := randomProgram(first, count)
 		result := optimise(t, "random.c", source, opts)
 		expectSameUnderSanitizers(t, source, result)
-
-		for _, region := range result.Regions {
-			if region.Refusal != nil {
-				t.Log(region.Func, region.Refusal)
-			} else {
-				opts.Plan += fmt.Sprintf("region(%s); %s;\n", region.Func, region.Plan)
-			}
-		}
-		if replayed := optimise(t, "random.c", source, opts); !bytes.Equal(replayed.Output, result.Output) {
-			t.Errorf("replaying the plans gives other code: %s", firstDifference(string(replayed.Output), string(result.Output)))
-		}
+		expectReplay(t, source, result, opts)
 	})
 }
 
-// TestRandomPlans tests the legality check: whatever it lets through must be right.
+func expectReplay(t *testing.T, source []byte, result *pipeline.Result, opts pipeline.Options) {
+	t.Helper()
+	opts.PlanFile, opts.Plan = "printed.plan", result.PlanFile()
+	if replayed := optimise(t, "random.c", source, opts); !bytes.Equal(replayed.Output, result.Output) {
+		t.Errorf("replaying the plans gives other code: %s", firstDifference(string(replayed.Output), string(result.Output)))
+	}
+}
+
+// TestRandomPlans tests the legality check: it refuses a plan with a real counter-example, or
+// else the plan gives the same results. The planner finishes every third one.
 func TestRandomPlans(t *testing.T) {
 	forEachBatch(t, func(t *testing.T, first, count uint64, opts pipeline.Options) {
-		var plans string
+		plans, refuted := "", 0
 		for seed := first; seed < first+count; seed++ {
-			if steps := pipeline.AcceptedSteps(t, randomProgram(seed, 1), opts, randomSteps(seed)); steps != "" {
-				plans += fmt.Sprintf("region(f%d); %s\n", seed, steps)
+			offers, ending := randomSteps(seed), ""
+			if seed%3 == 0 {
+				offers, ending = offers[:10], "auto"
 			}
+			steps, refusals := pipeline.AcceptedSteps(t, randomProgram(seed, 1), opts, offers)
+			plans, refuted = plans+fmt.Sprintf("region(f%d); %s; %s\n", seed, steps, ending), refuted+refusals
+		}
+		if t.Logf("%d counter-examples; accepted:\n%s", refuted, plans); refuted == 0 && count == batch {
+			t.Error("no plan was refused")
 		}
 		opts.Plan = plans
-		t.Log(plans)
 		source := randomProgram(first, count)
-		expectSameUnderSanitizers(t, source, optimise(t, "random.c", source, opts))
+		result := optimise(t, "random.c", source, opts)
+		expectSameUnderSanitizers(t, source, result)
+		expectReplay(t, source, result, opts)
 	})
 }
 

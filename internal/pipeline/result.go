@@ -39,10 +39,20 @@ type FastPath struct {
 	Tree     *schedule.Tree // after the plan
 	Analysis *deps.Analysis
 	Kernel   *loops.Kernel
+	Settings plan.Settings // that Plan needs to give the same kernel again
 }
 
 // Optimised returns the outcomes that have a fast path.
 func (r *Result) Optimised() []Outcome { return Optimised(slices.Concat(r.Regions, r.Nests)...) }
+
+// PlanFile returns the text of a plan file that gives the same output again, on the same target.
+func (r *Result) PlanFile() string {
+	var sections []plan.Section
+	for _, o := range r.Optimised() {
+		sections = append(sections, plan.Section{Region: o.Name, Comment: o.Pos.String(), Settings: o.Settings, Steps: o.Plan})
+	}
+	return plan.Format(sections...)
+}
 
 // Optimised returns those of the outcomes, and of their nests, that have a fast path.
 func Optimised(outcomes ...Outcome) []Outcome {

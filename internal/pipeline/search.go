@@ -21,7 +21,11 @@ type search struct {
 }
 
 func newSearch(file *loops.File, plans *plan.Document, opts Options) (*search, error) {
-	reserved, err := reserve(file, plans.Regions())
+	written, err := readDirectives(file)
+	if err != nil {
+		return nil, err
+	}
+	reserved, err := reserve(file, plans.Regions(), written)
 	return &search{reservation: reserved, opts: opts, plans: plans, models: map[*loops.Nest]*model.Region{}}, err
 }
 
@@ -31,22 +35,22 @@ func (s *search) wants(function string) bool { return s.opts.Func == "" || funct
 func (s *search) marked(source *loops.Region) Outcome {
 	name := s.regions[source]
 	outcome := Outcome{Pos: source.Pos, Name: name, Func: source.Func}
-	steps, planned := s.plans.For(name)
+	asked := s.ofRegion[source].overriddenBy(s.plans, name)
 	if s.holdsAny(source.Nests) {
-		outcome.Refusal, outcome.Divided = diag.At(source.Pos, "the plan names nests in the region"), true
+		outcome.Refusal, outcome.Divided = diag.At(source.Pos, "nests in the region have plans of their own"), true
 		outcome.Nests = s.nests(source.Nests)
 		return outcome
 	}
 	var fast *FastPath
 	var err error
 	if outcome.Model, err = modelOf(source); err == nil {
-		fast, err = optimiseModel(outcome.Model, steps, planned, s.opts)
+		fast, err = optimiseModel(outcome.Model, asked, s.opts)
 	}
 	outcome.record(source, fast, err)
 	outcome.Divided = err != nil && hasDirectiveAt(source.Nests, outcome.Refusal.Pos)
 	switch {
 	case err == nil:
-	case planned && (slices.Contains(s.plans.Regions(), name) || !outcome.Divided):
+	case asked.planned && (!asked.general || !outcome.Divided):
 		s.fail(outcome)
 	case isOneNest(source):
 		outcome.Nests = s.nests(source.Nests[0].Inner)
@@ -138,13 +142,13 @@ func (s *search) attempt(nests run) Outcome {
 			return outcome
 		}
 	}
-	steps, planned := s.plans.For(outcome.Name)
+	asked := s.ofNest[first].overriddenBy(s.plans, outcome.Name)
 	outcome.Model = region
-	fast, err := optimiseModel(region, steps, planned, s.opts)
-	if err == nil && !planned && first.Parallel.Line > 0 && !usesThreads(fast.Kernel) {
+	fast, err := optimiseModel(region, asked, s.opts)
+	if err == nil && !asked.planned && first.Parallel.Line > 0 && !usesThreads(fast.Kernel) {
 		err = diag.At(first.Parallel, "the loop runs on threads, and its fast path would not")
 	}
-	if outcome.record(region.Source, fast, err); planned {
+	if outcome.record(region.Source, fast, err); asked.planned {
 		s.fail(outcome)
 	}
 	return outcome

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -98,16 +99,32 @@ type Shift struct {
 func (s Shift) String() string { return fmt.Sprintf("shift(%v, %d)", s.Loop, s.By) }
 
 func (s Shift) apply(e *Editor) error {
-	nest, at, err := e.band(s.Loop)
+	return e.retime(s.Loop, func(at presburger.Expr) presburger.Expr { return at.Plus(s.By) })
+}
+
+// Scale spreads a statement's iterations of a loop, so that it runs in every Factor-th.
+// Without a statement, it scales the whole loop.
+type Scale struct {
+	Loop   Loops
+	Factor int64
+}
+
+func (s Scale) String() string { return fmt.Sprintf("scale(%v, %d)", s.Loop, s.Factor) }
+
+func (s Scale) apply(e *Editor) error {
+	return e.retime(s.Loop, func(at presburger.Expr) presburger.Expr { return at.Scale(s.Factor) })
+}
+
+// retime changes the iteration of a loop in which its labelled statement runs, or else all of them.
+func (e *Editor) retime(l Loops, change func(presburger.Expr) presburger.Expr) error {
+	nest, at, err := e.band(l)
 	if err != nil {
 		return err
 	}
-	if s.Loop.Statement != "" {
+	if l.Statement != "" {
 		nest.Leaves = []*schedule.Leaf{at.leaf}
 	}
-	for _, leaf := range nest.Leaves {
-		leaf.Path[nest.Depth].At = leaf.Path[nest.Depth].At.Plus(s.By)
-	}
+	setRow(nest, nest.Depth, nest.Row(nest.Depth).Map(change))
 	return nil
 }
 
@@ -123,7 +140,7 @@ func (s Unimodular) String() string {
 	for i, row := range s.Matrix {
 		rows[i] = list(row)
 	}
-	if len(s.Loops.Names) == 0 {
+	if s.Loops.IsZero() {
 		return fmt.Sprintf("unimodular(%s)", list(rows))
 	}
 	return fmt.Sprintf("unimodular(%s, %v)", list(rows), s.Loops)
@@ -131,7 +148,7 @@ func (s Unimodular) String() string {
 
 func (s Unimodular) apply(e *Editor) error {
 	size := len(s.Matrix)
-	if len(s.Loops.Names) == 0 {
+	if s.Loops.IsZero() {
 		root := e.Tree.Root()
 		if root.Perfect() < size {
 			return fmt.Errorf("the region does not begin with %d loops around all its statements; name the loops after the matrix", size)
@@ -194,7 +211,7 @@ func determinant(matrix [][]int64) *big.Int {
 
 // Schedule puts new loops around a loop, and says for each statement inside it in which
 // iterations of them an instance runs. The old loops stay inside, to order the instances
-// that tie, and vanish where there are none.
+// that tie, and vanish where there are none. Without a Loop, the new loops go around the region.
 type Schedule struct {
 	Loop       Loops
 	Names      []string
@@ -210,13 +227,18 @@ type Placement struct {
 func (p Placement) String() string { return p.Statement + ": " + list(p.At) }
 
 func (s Schedule) String() string {
+	if s.Loop.IsZero() {
+		return fmt.Sprintf("schedule(%s, %s)", list(s.Names), join(s.Placements, ", "))
+	}
 	return fmt.Sprintf("schedule(%v, %s, %s)", s.Loop, list(s.Names), join(s.Placements, ", "))
 }
 
-func (s Schedule) apply(e *Editor) error {
-	nest, at, err := e.band(s.Loop)
-	if err != nil {
-		return err
+func (s Schedule) apply(e *Editor) (err error) {
+	nest := e.Tree.Root()
+	if !s.Loop.IsZero() {
+		if nest, _, err = e.band(s.Loop); err != nil {
+			return err
+		}
 	}
 	if len(s.Names) > maxDepth {
 		return tooDeep()
@@ -226,7 +248,7 @@ func (s Schedule) apply(e *Editor) error {
 		return err
 	}
 	for i, name := range s.Names {
-		if depth := at.leaf.Depth(name); depth >= 0 && depth < nest.Depth+i {
+		if depth := nest.Leaves[0].Depth(name); depth >= 0 && depth < nest.Depth+i {
 			return fmt.Errorf("an outer loop is already named %s", name)
 		}
 		nest.Insert(nest.Depth+i, &schedule.Loop{Name: name}, rows[i])
@@ -238,7 +260,7 @@ func (s Schedule) apply(e *Editor) error {
 
 func (s Schedule) rows(e *Editor, nest schedule.Nest) ([]schedule.Row, error) {
 	if len(s.Placements) != len(nest.Leaves) {
-		return nil, fmt.Errorf("%v has %d statements, but %d are placed", s.Loop, len(nest.Leaves), len(s.Placements))
+		return nil, fmt.Errorf("%s has %d statements, but %d are placed", cmp.Or(s.Loop.String(), "the region"), len(nest.Leaves), len(s.Placements))
 	}
 	rows := make([]schedule.Row, len(s.Names))
 	for _, leaf := range nest.Leaves {

@@ -2,9 +2,11 @@ package plan
 
 import (
 	"cmp"
+	"errors"
 	"strconv"
 	"strings"
 	"text/scanner"
+	"unicode"
 
 	"polyloop/internal/diag"
 	"polyloop/presburger"
@@ -19,21 +21,58 @@ const (
 // Parse reads a plan text. If file is not empty it names the file that the text came
 // from, which must then begin with its format version.
 func Parse(file, text string) (*Document, error) {
-	p := &parser{file: cmp.Or(file, "--plan")}
-	if len(text) > maxText {
-		return nil, diag.At(diag.Pos{File: p.file}, "the plan is longer than %d bytes", maxText)
-	}
-	// A plan may come from another system, or from a web page.
-	p.text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
-	p.scanner.Init(strings.NewReader(p.text))
-	p.scanner.Mode = scanner.ScanIdents | scanner.ScanInts
-	p.scanner.Error = func(*scanner.Scanner, string) {} // a bad character is reported where it is not expected
-	p.next()
+	p := newParser(diag.Pos{File: cmp.Or(file, "--plan"), Line: 1, Column: 1}, text)
 	if file != "" && p.scanner.TokenText() != "version" {
 		p.fail("a plan file begins with version(%d)", Version)
 	}
-	document := &Document{plans: map[RegionName]Plan{}}
-	for p.err == nil && p.token != scanner.EOF {
+	return p.document()
+}
+
+// ParseDirective reads a plan that stands in a source file at the given position.
+func ParseDirective(pos diag.Pos, text string) (Plan, Settings, error) {
+	p := newParser(pos, text)
+	p.inSource = true
+	document, err := p.document()
+	if err != nil {
+		return nil, Settings{}, err
+	}
+	return document.plans[RegionName{}], document.settings[RegionName{}], nil
+}
+
+// A parser stops at its first error: from then on it sees only the end of the text.
+type parser struct {
+	origin    diag.Pos // of the text
+	text      string
+	inSource  bool
+	scanner   scanner.Scanner
+	token     rune
+	previous  rune
+	region    RegionName // whose plan is being read
+	err       *diag.Diagnostic
+	misplaced bool // the clause in error is well formed
+}
+
+func newParser(origin diag.Pos, text string) *parser {
+	p := &parser{origin: origin}
+	if len(text) > maxText {
+		p.failAt(diag.Pos{File: origin.File}, "the plan is longer than %d bytes", maxText)
+		return p
+	}
+	// A plan may come from another system, or from a web page.
+	p.text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ", "\u2212", "-").Replace(text)
+	p.scanner.Init(strings.NewReader(p.text))
+	p.scanner.Mode = scanner.ScanIdents | scanner.ScanInts
+	p.scanner.IsIdentRune = func(c rune, i int) bool {
+		return c == '_' || c == '$' || unicode.IsLetter(c) || i > 0 && unicode.IsDigit(c)
+	}
+	p.scanner.Error = func(*scanner.Scanner, string) {} // a bad character is reported where it is not expected
+	p.next()
+	return p
+}
+
+func (p *parser) document() (*Document, error) {
+	document := &Document{plans: map[RegionName]Plan{}, settings: map[RegionName]Settings{}}
+	for p.token != scanner.EOF {
 		if !p.accept(';') {
 			p.clause(document)
 		}
@@ -44,147 +83,83 @@ func Parse(file, text string) (*Document, error) {
 	return document, nil
 }
 
-// A parser stops at its first error: from then on it sees only the end of the text.
-type parser struct {
-	file, text string
-	scanner    scanner.Scanner
-	token      rune
-	previous   rune
-	region     RegionName // whose plan is being read
-	err        *diag.Diagnostic
+// clause reads a step, a setting or a heading. If that fails, the error shows its form.
+func (p *parser) clause(document *Document) {
+	start, word := p.pos(), p.scanner.TokenText()
+	if !p.accept(scanner.Ident) {
+		p.fail("expected a step, found %q", word)
+		return
+	}
+	verb, known := verbOf(word)
+	switch {
+	case !known:
+		p.failAt(start, "there is no step %s", word)
+		p.err.Hint = suggestion(word)
+		return
+	case verb.arguments != "":
+		p.expect('(')
+		p.arguments(document, start, verb.name)
+		if p.previous == ',' {
+			p.fail("expected a name")
+		}
+		p.expect(')')
+	default:
+		if p.accept('(') {
+			p.expect(')')
+		}
+		p.arguments(document, start, verb.name)
+	}
+	if p.err != nil && !p.misplaced {
+		p.err.Hint = "write " + verb.String()
+	}
 }
 
-func (p *parser) clause(document *Document) {
-	start := p.pos()
-	verb := p.name()
-	p.expect('(')
+func (p *parser) arguments(document *Document, start diag.Pos, verb string) {
+	settings := document.settings[p.region]
 	switch verb {
 	case "version":
 		if version := p.count(); version > Version {
-			p.failAt(start, "the plan has format version %d, but this polyloop reads only up to %d", version, Version)
+			p.misplace(start, "the plan has format version %d, but this polyloop reads only up to %d", version, Version)
 		}
+		return
 	case "region":
-		p.region = RegionName{p.name(), 1}
-		if p.accept(',') {
-			p.region.Ordinal = int(p.count())
-		}
-		if _, known := document.plans[p.region]; known {
-			p.failAt(start, "%v has two plans", p.region)
-		}
-		document.plans[p.region], document.regions = nil, append(document.regions, p.region)
+		p.heading(document, start)
+		return
+	case "serial":
+		settings.Serial = true
+	case "reassociate":
+		settings.Reassociate = true
+	case "threshold":
+		settings.Threshold = true
 	default:
+		if _, finished := document.plans[p.region].CutAuto(); finished {
+			p.misplace(start, "auto must be the last step")
+		}
 		document.plans[p.region] = append(document.plans[p.region], p.step(start, verb))
 	}
-	if p.previous == ',' {
+	document.settings[p.region] = settings
+}
+
+func (p *parser) heading(document *Document, start diag.Pos) {
+	if p.inSource {
+		p.misplace(start, "a plan in the source is for the loops below it, and names no region")
+	}
+	// The name of a Go method has punctuation.
+	if p.region = (RegionName{strings.TrimSpace(p.upTo(",)")), 1}); p.region.Func == "" {
 		p.fail("expected a name")
 	}
-	p.expect(')')
-}
-
-func (p *parser) step(start diag.Pos, verb string) Step {
-	switch verb {
-	case "interchange":
-		return Interchange{p.loops(2)}
-	case "permute":
-		return Permute{p.loops(anyNumber)}
-	case "reverse":
-		return Reverse{p.loops(1)}
-	case "skew":
-		return Skew{p.loops(2), p.then().number()}
-	case "shift":
-		return Shift{p.loops(1), p.then().number()}
-	case "unimodular":
-		s := Unimodular{Matrix: bracketed(p, func() []int64 { return bracketed(p, p.number) })}
-		if p.accept(',') {
-			s.Loops = p.loops(anyNumber)
-		}
-		return s
-	case "schedule":
-		return Schedule{p.loops(1), bracketed(p.then(), p.name), trailing(p, p.placement)}
-	case "distribute":
-		return Distribute{p.loops(1), trailing(p, func() []string { return bracketed(p, p.name) })}
-	case "fuse":
-		return Fuse{p.loops(1), p.then().loops(1)}
-	case "split":
-		return Split{p.name(), formula(p.then(), ")", presburger.ParseCondition)}
-	case "tile":
-		s := Tile{Loops: p.loops(anyNumber)}
-		if p.previous != ',' {
-			p.expect(',')
-		}
-		s.Sizes = separated(p, p.count)
-		if len(s.Sizes) != len(s.Loops.Names) {
-			p.failAt(start, "tile needs one size for each loop")
-		}
-		return s
-	case "wavefront":
-		return Wavefront{p.loops(2)}
-	case "parallel":
-		return Parallel{p.loops(anyNumber)}
-	case "unroll":
-		return Unroll{p.loops(1), p.then().count()}
-	case "jam":
-		return Jam{p.loops(1), p.then().count()}
-	case "accumulators":
-		return Accumulators{p.loops(1), p.then().count()}
-	case "vectorise":
-		return Vectorise{p.loops(1), p.then().count()}
-	case "pack":
-		return Pack{p.loops(1), p.then().operand()}
-	case "expand":
-		return Expand{p.name(), p.then().loops(1)}
-	case "contract":
-		return Contract{p.name(), p.then().name()}
+	if p.accept(',') {
+		p.region.Ordinal = int(p.count())
 	}
-	p.failAt(start, "there is no step %s", verb)
-	return nil
-}
-
-const anyNumber = -1
-
-// loops reads the given number of loop names. With anyNumber it reads as many as there
-// are, and the comma after them.
-func (p *parser) loops(count int) Loops {
-	var l Loops
-	for {
-		start, name := p.pos(), p.name()
-		if p.accept('.') {
-			if l.Statement != "" && l.Statement != name {
-				p.failAt(start, "these loops must be around one statement, %s or %s", l.Statement, name)
-			}
-			l.Statement, name = name, p.name()
-		}
-		l.Names = append(l.Names, name)
-		switch {
-		case len(l.Names) == count:
-			return l
-		case count != anyNumber:
-			p.then()
-		case !p.accept(',') || p.token != scanner.Ident:
-			return l
-		}
+	if _, known := document.plans[p.region]; known {
+		p.misplace(start, "%v has two plans", p.region)
 	}
+	document.plans[p.region], document.regions = nil, append(document.regions, p.region)
 }
 
-func (p *parser) placement() Placement {
-	statement := p.name()
-	p.expect(':')
-	return Placement{statement, bracketed(p, p.expr)}
-}
-
-func (p *parser) operand() Operand {
-	o := Operand{Array: p.name()}
-	for p.token == '[' {
-		o.Subscripts = append(o.Subscripts, bracketed(p, p.expr)...)
-	}
-	return o
-}
-
-func (p *parser) expr() presburger.Expr { return formula(p, ",]", presburger.ParseExpr) }
-
-// formula hands the text up to the next unnested stop character to one of presburger's parsers.
-func formula[T any](p *parser, stops string, parse func(string) (T, error)) T {
-	start, from := p.pos(), p.scanner.Offset
+// upTo returns the text before the next unnested stop character.
+func (p *parser) upTo(stops string) string {
+	from := p.scanner.Offset
 	for depth := 0; p.token != scanner.EOF && (depth > 0 || !strings.ContainsRune(stops, p.token)); p.next() {
 		switch p.token {
 		case '(':
@@ -193,9 +168,17 @@ func formula[T any](p *parser, stops string, parse func(string) (T, error)) T {
 			depth--
 		}
 	}
-	value, err := parse(withoutComments(p.text[from:max(from, p.scanner.Offset)]))
-	if err != nil {
-		p.failAt(start, "in this formula: %v", err)
+	return withoutComments(p.text[from:max(from, p.scanner.Offset)])
+}
+
+// formula hands the text up to a stop character to one of presburger's parsers.
+func formula[T any](p *parser, stops string, parse func(string) (T, error)) T {
+	start := p.pos()
+	value, err := parse(p.upTo(stops))
+	if syntax, found := errors.AsType[*presburger.SyntaxError](err); found {
+		p.failAt(start.Advance(syntax.Line, syntax.Column), "%s", syntax.Reason)
+	} else if err != nil {
+		p.failAt(start, "%v", err)
 	}
 	return value
 }
@@ -291,7 +274,10 @@ func (p *parser) next() {
 }
 
 func (p *parser) pos() diag.Pos {
-	return diag.Pos{File: p.file, Line: p.scanner.Line, Column: p.scanner.Column}
+	if !p.scanner.IsValid() { // the text is empty
+		return diag.Pos{File: p.origin.File}
+	}
+	return p.origin.Advance(p.scanner.Line, p.scanner.Column)
 }
 
 func (p *parser) fail(format string, args ...any) { p.failAt(p.pos(), format, args...) }
@@ -300,4 +286,10 @@ func (p *parser) failAt(pos diag.Pos, format string, args ...any) {
 	if p.err == nil {
 		p.err, p.token = diag.At(pos, format, args...), scanner.EOF
 	}
+}
+
+// misplace rejects a clause for another reason than its form.
+func (p *parser) misplace(pos diag.Pos, format string, args ...any) {
+	p.misplaced = p.err == nil
+	p.failAt(pos, format, args...)
 }

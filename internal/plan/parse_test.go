@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"polyloop/internal/diag"
 	"polyloop/internal/plan"
 	"polyloop/internal/testregion"
 )
@@ -99,16 +100,64 @@ func TestSyntaxErrors(t *testing.T) {
 		{"", "interchange(S0.i, S1.j)", "--plan:1:19: these loops must be around one statement, S0 or S1"},
 		{"", "parallel(i,)", "--plan:1:12: expected a name"},
 		{"", "tile(i 4)", "--plan:1:8: expected ','"},
-		{"", "tile(i, j, 4)", "--plan:1:1: tile needs one size for each loop"},
+		{"", "tile(i, j, k, 4, 4)", "--plan:1:1: tile needs one size for each loop, or one for all"},
 		{"", "unroll(i, 0)", "--plan:1:11: expected a positive number"},
 		{"", "unroll(i, 0x10)", "--plan:1:11: expected a number up to 1048576"},
 		{"", "skew(i, j, -1048577)", "--plan:1:13: expected a number up to 1048576"},
-		{"", "split(S0, i * j > 0)", "--plan:1:11: in this formula: 1:3: a product of two variables is not affine"},
+		{"", "split(S0, i * j > 0)", "--plan:1:13: a product of two variables is not affine"},
 		{"", "region(f) region(f, 1)", "--plan:1:11: region(f) has two plans"},
 		{"", strings.Repeat(" ", 1<<20+1), "--plan: the plan is longer than 1048576 bytes"},
 	} {
 		_, err := plan.Parse(test.file, test.text)
-		testregion.Expect(t, fmt.Sprint(err), test.want)
+		cause, _, _ := strings.Cut(fmt.Sprint(err), "\n")
+		testregion.Expect(t, cause, test.want)
+	}
+}
+
+func TestErrorsShowTheRightForm(t *testing.T) {
+	for text, want := range map[string]string{
+		"tile(i, j)":           "write tile(i, j, 32, 32)",
+		"unroll(i)":            "write unroll(i, 4)",
+		"vectorize(8)":         "write vectorise(j, 8)",
+		"interchnage(i, j)":    "write interchange(i, j)",
+		"TILE(i, 4)":           "write tile(i, j, 32, 32)",
+		"fission(i)":           "write distribute(i)",
+		"unroll_and_jam(i, 2)": "write jam(i, 4)",
+		"auto(i)":              "write auto",
+		"auto; reverse(i)":     "",
+		"xyzzy": "the steps are interchange, permute, reverse, skew, shift, scale, unimodular, schedule, distribute, fuse, split, " +
+			"tile, wavefront, parallel, unroll, jam, accumulators, vectorise, pack, expand, contract, auto",
+	} {
+		_, err := plan.Parse("", text)
+		if _, hint, _ := strings.Cut(fmt.Sprint(err), "\n  hint: "); err == nil || hint != want {
+			t.Errorf("%s: got %v, want the hint %q", text, err, want)
+		}
+	}
+}
+
+func TestDirectives(t *testing.T) {
+	for text, want := range map[string]string{
+		"serial reverse(i); auto":       "reverse(i); auto {true false false} <nil>",
+		"reassociate":                   " {false true false} <nil>",
+		"reverse(i); reverse(3)":        " {false false false} f.c:7:38: expected a name",
+		"reverse(i)\n  split(S0, i <<)": " {false false false} f.c:8:16: expected an expression, found \"<\"",
+		"region(f)":                     " {false false false} f.c:7:18: a plan in the source is for the loops below it, and names no region",
+	} {
+		steps, settings, err := plan.ParseDirective(diag.Pos{File: "f.c", Line: 7, Column: 18}, text)
+		got, _, _ := strings.Cut(fmt.Sprint(steps, " ", settings, " ", err), "\n")
+		testregion.Expect(t, got, want)
+	}
+}
+
+func TestFormatParsesBack(t *testing.T) {
+	section := plan.Section{Region: plan.RegionName{Func: "(*T).größe", Ordinal: 2}, Comment: "a\nb.go:1:1",
+		Settings: plan.Settings{Reassociate: true, Threshold: true}, Steps: plan.Plan{plan.Reverse{Loop: plan.Loops{Names: []string{"i"}}}}}
+	document, err := plan.Parse("p", plan.Format(section))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if steps, _ := document.For(section.Region); steps.String() != "reverse(i)" || document.Settings(section.Region) != section.Settings {
+		t.Errorf("got %v with %v", steps, document.Settings(section.Region))
 	}
 }
 
@@ -118,6 +167,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(line)
 	}
 	f.Add("split(S0, (i mod 2 = 0 or j > n) and i != 3")
+	f.Add("serial; scale(S0.i, 2); split(i, n - 1); fuse(i); pack(B); expand(s); vectorize(j); schedule([n] -> { S0[i] -> [n - i] }); auto")
 	f.Fuzz(func(t *testing.T, text string) {
 		if printed, err := reprint("", text); err == nil {
 			if _, err := reprint("", printed); err != nil {

@@ -5,6 +5,7 @@
 package plan
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,11 +27,48 @@ type Plan []Step
 
 func (p Plan) String() string { return join(p, "; ") }
 
+// Auto stands last in a plan, and asks the planner to finish it.
+type Auto struct{}
+
+func (Auto) String() string { return "auto" }
+
+func (Auto) apply(*Editor) error { return errors.New("it must be the last step") }
+
+// CutAuto returns the plan without a final Auto, and whether it had one.
+func (p Plan) CutAuto() (Plan, bool) {
+	if len(p) > 0 && p[len(p)-1] == (Auto{}) {
+		return p[: len(p)-1 : len(p)-1], true
+	}
+	return p, false
+}
+
+// Absorb returns the plan followed by a step. A skew or shift is added to one of the same loops,
+// if the plan has such among the skews and shifts at its end.
+func (p Plan) Absorb(step Step) Plan {
+	p = slices.Clone(p)
+	for i, earlier := range slices.Backward(p) {
+		switch a := earlier.(type) {
+		case Skew:
+			if b, isSkew := step.(Skew); isSkew && a.Loops.String() == b.Loops.String() {
+				return slices.Replace(p, i, i+1, Step(Skew{a.Loops, a.Factor + b.Factor}))
+			}
+		case Shift:
+			if b, isShift := step.(Shift); isShift && a.Loop.String() == b.Loop.String() {
+				return slices.Replace(p, i, i+1, Step(Shift{a.Loop, a.By + b.By}))
+			}
+		default:
+			return append(p, step)
+		}
+	}
+	return append(p, step)
+}
+
 // An Editor applies steps to a tree and keeps the list of them.
 type Editor struct {
-	Tree     *schedule.Tree
-	Analysis *deps.Analysis
-	Applied  Plan
+	Tree        *schedule.Tree
+	Analysis    *deps.Analysis
+	VectorBytes int  // of the target, for a vectorise that gives no count
+	Applied     Plan // with short forms written out
 }
 
 // Apply carries out the steps. After an error the tree must not be used.
@@ -39,7 +77,6 @@ func (e *Editor) Apply(steps ...Step) error {
 		if err := presburger.Try(func() error { return e.apply(step) }); err != nil {
 			return diag.At(e.Tree.Region.Source.Pos, "cannot apply %v: %v", step, err)
 		}
-		e.Applied = append(e.Applied, step)
 	}
 	return nil
 }
@@ -56,6 +93,9 @@ func (e *Editor) apply(step Step) error {
 	if slices.ContainsFunc(e.Tree.Leaves, func(leaf *schedule.Leaf) bool { return len(leaf.Path) > maxDepth }) {
 		return tooDeep()
 	}
+	if _, isShort := step.(shortForm); !isShort {
+		e.Applied = append(e.Applied, step)
+	}
 	return nil
 }
 
@@ -65,6 +105,9 @@ type Loops struct {
 	Statement string // may be empty
 	Names     []string
 }
+
+// IsZero reports whether no loop is named.
+func (l Loops) IsZero() bool { return len(l.Names) == 0 }
 
 func (l Loops) String() string {
 	names := strings.Join(l.Names, ", ")

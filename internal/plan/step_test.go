@@ -36,6 +36,10 @@ i: S0 at i + 2, S1 at i + 2, S2 at i + 3
   j: S1 at j
     S1
   S2`},
+		{twoLoops, "fuse(i); scale(i, 2); scale(S1.i, 3)", `
+i: S0 at 2*i, S1 at 6*i
+  S0
+  S1`},
 		{square, "unimodular([[2, 1], [1, 1]])", `
 i: S0 at 2*i + j
   j: S0 at i + j

@@ -101,7 +101,7 @@ func (s Split) String() string { return fmt.Sprintf("split(%s, %s)", s.Statement
 func (s Split) apply(e *Editor) error {
 	leaf, err := e.leaf(s.Statement)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; a loop is split at a value, as in split(i, 100)", err)
 	}
 	if leaf.Role != schedule.Compute {
 		return fmt.Errorf("%s is a copy that the plan added", leaf.Name)

@@ -13,6 +13,9 @@ import (
 // and with it the size of the generated code.
 const maxCopies = 4096
 
+// tileSuffix ends the name of a loop over tiles.
+const tileSuffix = "_tile"
+
 // Tile cuts loops into pieces of the given sizes. The new loops over the pieces, i_tile for
 // i, go outside the outermost of them, in the listed order.
 type Tile struct {
@@ -29,7 +32,7 @@ func (s Tile) apply(e *Editor) error {
 	}
 	for i, size := range s.Sizes {
 		tiles := nest.Row(at.depths[i] + i).Map(func(at presburger.Expr) presburger.Expr { return at.FloorDiv(size) })
-		nest.Insert(nest.Depth+i, &schedule.Loop{Name: nest.UnusedName(s.Loops.Names[i] + "_tile")}, tiles)
+		nest.Insert(nest.Depth+i, &schedule.Loop{Name: nest.UnusedName(s.Loops.Names[i] + tileSuffix)}, tiles)
 	}
 	nest.Prune()
 	return nil

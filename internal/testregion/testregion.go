@@ -52,7 +52,7 @@ func Try(t testing.TB, statements, steps string) (*plan.Editor, error) {
 	}
 	parsed, _ := document.For(plan.RegionName{})
 	region := Model(t, statements)
-	editor := &plan.Editor{Tree: schedule.New(region), Analysis: deps.New(region)}
+	editor := &plan.Editor{Tree: schedule.New(region), Analysis: deps.New(region), VectorBytes: 32}
 	return editor, editor.Apply(parsed...)
 }
 
