@@ -25,7 +25,7 @@ func TestMends(t *testing.T) {
 		{seidel, "tile(k, i, j, 8)", "skew(j, k, 2); skew(j, i, 1); skew(i, k, 1); tile(k, i, j, 8, 8, 8)"},
 		{jacobi, "fuse(i); tile(k, i, 8)", "shift(S1.i, 1); fuse(S0.i, S1.i); skew(i, k, 2); tile(k, i, 8, 8)"},
 		{steep, "skew(j, i); interchange(i, j)", "skew(j, i, 3); interchange(i, j)"},
-		{seidel, "vectorise(j, 4)", "skew(j, i, 2); skew(i, j, 1); vectorise(j, 4)"},
+		{seidel, "vectorise(j, 4)", "skew(j, i, 1); skew(i, j, 1); vectorise(j, 4)"},
 		{stencil, "reverse(j)", ""},
 		{diagonal, "parallel(i)", ""},
 		{"for i in 1..n for j in 0..n A[i][j] = A[i - 1][n - j];", "interchange(i, j)", ""},

@@ -63,14 +63,14 @@ func TestRandomNests(t *testing.T) {
 		source := randomProgram(first, count)
 		result := optimise(t, "random.c", source, opts)
 		expectSameUnderSanitizers(t, source, result)
-		expectReplay(t, source, result, opts)
+		expectReplay(t, "random.c", source, result, opts)
 	})
 }
 
-func expectReplay(t *testing.T, source []byte, result *pipeline.Result, opts pipeline.Options) {
+func expectReplay(t *testing.T, name string, source []byte, result *pipeline.Result, opts pipeline.Options) {
 	t.Helper()
 	opts.PlanFile, opts.Plan = "printed.plan", result.PlanFile()
-	if replayed := optimise(t, "random.c", source, opts); !bytes.Equal(replayed.Output, result.Output) {
+	if replayed := optimise(t, name, source, opts); !bytes.Equal(replayed.Output, result.Output) {
 		t.Errorf("replaying the plans gives other code: %s", firstDifference(string(replayed.Output), string(result.Output)))
 	}
 }
@@ -95,7 +95,7 @@ func TestRandomPlans(t *testing.T) {
 		source := randomProgram(first, count)
 		result := optimise(t, "random.c", source, opts)
 		expectSameUnderSanitizers(t, source, result)
-		expectReplay(t, source, result, opts)
+		expectReplay(t, "random.c", source, result, opts)
 	})
 }
 

@@ -40,14 +40,22 @@ func readDirectives(file *loops.File) (*directives, error) {
 	d.read(file.Nests, &request{})
 	for _, region := range file.Regions {
 		r := d.parse(region.Directive)
-		if isOneNest(region) {
-			own := d.parse(region.Nests[0].Directive)
-			r.Settings, r.planned = r.With(own.Settings), r.planned || own.planned
+		nests := region.Nests
+		// A region with further plans inside is taken nest by nest, and its steps are for the first.
+		if r.planned && hasDirective(nests) {
+			first := r
+			d.read(nests[:1], &first)
+			d.ofNest[nests[0]], d.differs[nests[0]] = first, true
+			r, nests = request{Settings: r.Settings}, nests[1:]
 		}
-		d.read(region.Nests, &r)
+		d.read(nests, &r)
 		d.ofRegion[region] = r
 	}
 	return d, d.failure
+}
+
+func hasDirective(nests []*loops.Nest) bool {
+	return slices.ContainsFunc(nests, func(n *loops.Nest) bool { return n.Directive.Plan != "" || hasDirective(n.Inner) })
 }
 
 func (d *directives) read(nests []*loops.Nest, around *request) {
