@@ -1,3 +1,4 @@
+/* expect: optimise */
 /* Smoothing in place. Each point needs its left neighbour from this sweep and its right
    neighbour from the last, so neither loop is parallel, and they can be tiled only after a skew. */
 #include <stdio.h>
