@@ -1,5 +1,93 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
 
-func explainCommand() *cobra.Command { return &cobra.Command{Use: "explain", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"polyloop/internal/pipeline"
+	"polyloop/internal/report"
+	"polyloop/internal/report/explanation"
+)
+
+type explainFlags struct {
+	sharedFlags
+	sections  []string
+	sizes     map[string]int64
+	all, json bool
+}
+
+func explainCommand() *cobra.Command {
+	var e explainFlags
+	command := &cobra.Command{
+		Use:   "explain FILE",
+		Short: "Show what is done to the loops of a file, and why",
+		Long: `Say for each region what "polyloop opt" does to it, why, and under which checks; or what
+blocks it and what to change. --show adds the polyhedral model, and -p lists the instances
+and the addresses that they touch at the given sizes, before and after.`,
+		Example: `  polyloop explain kernel.c
+  polyloop explain --show domains,dependences kernel.c
+  polyloop explain -p N=4 examples/odd-columns.c
+  polyloop explain --plan 'skew(j, i, 1); tile(i, j, 4, 4)' --html kernel.html kernel.c
+  polyloop explain --json kernel.c`,
+		Args: oneFile,
+		RunE: func(command *cobra.Command, args []string) error {
+			options, err := e.options()
+			if err != nil {
+				return err
+			}
+			if err := e.chooseSections(); err != nil {
+				return err
+			}
+			return e.run(args[0], options, command.OutOrStdout())
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringSliceVar(&e.sections, "show", nil, "add these `PARTS`: "+strings.Join(report.ExplanationSections(), ", "))
+	flags.BoolVarP(&e.all, "all", "a", false, "show all parts")
+	flags.StringToInt64VarP(&e.sizes, "param", "p", nil, "list and draw the instances at the size `NAME=VALUE`")
+	flags.Lookup("param").DefValue = ""
+	flags.BoolVar(&e.json, "json", false, "print everything as JSON")
+	e.addTo(command)
+	return command
+}
+
+func (e *explainFlags) chooseSections() error {
+	known := report.ExplanationSections()
+	for _, name := range e.sections {
+		if !slices.Contains(known, name) && name != "all" {
+			return fmt.Errorf("there is no part %q to show; the parts are %s", name, strings.Join(known, ", "))
+		}
+	}
+	if e.all || slices.Contains(e.sections, "all") {
+		e.sections = known
+	}
+	if len(e.sizes) > 0 {
+		e.sections = append(e.sections, "instances")
+	}
+	return nil
+}
+
+func (e *explainFlags) run(name string, options pipeline.Options, stdout io.Writer) error {
+	text, err := readInput(name)
+	if err != nil {
+		return failed(err)
+	}
+	result, err := pipeline.Optimise(name, text, options)
+	if err != nil {
+		return failed(err)
+	}
+	file, err := explanation.Of(result, explanation.Options{Target: options.Target.Name, Sizes: e.sizes,
+		Trace: slices.Contains(e.sections, "instances")})
+	if err != nil {
+		return err
+	}
+	if e.json {
+		return failed(report.JSON(stdout, file))
+	}
+	return failed(report.ExplanationText(stdout, file, e.sections))
+}

@@ -111,13 +111,7 @@ func (a *Analysis) earlier(writer *model.Statement, read Read, rank int) presbur
 // that are followed by a write to the same cell among rivals, a set over the rival's
 // counters. Any other names in the two sets mean the same in both.
 func (a *Analysis) withoutOverwritten(writes presburger.Set, writer, rival *model.Statement, rivals presburger.Set) presburger.Set {
-	aside, names := map[string]presburger.Expr{}, []string{}
-	fromPrimed := map[string]presburger.Expr{}
-	for _, counter := range rival.Counters() {
-		names = append(names, counter+"''")
-		aside[counter] = presburger.Var(counter + "''")
-		fromPrimed[counter+"'"] = aside[counter]
-	}
+	aside, fromPrimed, names := setAside(rival)
 	meet := sameCell(writer, writer.Write, rival, rival.Write)
 	for _, order := range a.before(writer, rival, false) {
 		hidden := meet.And(order...).Substitute(fromPrimed).Intersect(rivals.Substitute(aside))

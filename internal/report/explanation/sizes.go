@@ -1,0 +1,122 @@
+package explanation
+
+import (
+	"slices"
+
+	"polyloop/internal/model"
+	"polyloop/presburger"
+)
+
+// shapesLoops reports whether a parameter matters to more than the layout of arrays.
+func (x *explainer) shapesLoops(p *model.Param) bool {
+	return slices.ContainsFunc(x.model.Statements, func(s *model.Statement) bool {
+		return slices.Contains(s.Domain.Params(), p.Name) || slices.ContainsFunc(s.Accesses(), func(a model.Access) bool { return a.Uses(p.Name) })
+	}) || !slices.ContainsFunc(x.model.Arrays, func(a *model.Array) bool {
+		return slices.ContainsFunc(a.Extents, func(e presburger.Expr) bool { return e.Uses(p.Name) })
+	})
+}
+
+func (x *explainer) originOf(p *model.Param, given point) Origin {
+	_, isGiven := given[p.Name]
+	_, isDeclared := x.declared[p.Name]
+	switch {
+	case isDerived(p):
+		return Derived
+	case isGiven:
+		return Given
+	case isDeclared:
+		return Declared
+	}
+	return Chosen
+}
+
+// chooseSizes completes the given sizes. Each missing one starts as the length, or as its
+// macro's value if that is less, and changes only if that gives the loops more to show:
+// with H = K = 4, the loop i < H - K would be empty.
+func (x *explainer) chooseSizes(given point, length int64) point {
+	sizes := point{}
+	var open, layout []string
+	for _, p := range x.model.Params {
+		switch origin := x.originOf(p, given); {
+		case origin == Given:
+			sizes[p.Name] = given[p.Name]
+		case origin == Declared:
+			sizes[p.Name] = x.declared[p.Name].Constant()
+		case origin == Chosen && !x.shapesLoops(p):
+			layout = append(layout, p.Name)
+		case origin == Chosen:
+			if open, sizes[p.Name] = append(open, p.Name), length; 0 < p.Var.Hint && p.Var.Hint < length {
+				sizes[p.Name] = p.Var.Hint
+			}
+		}
+	}
+	assumed := x.model.Assumed.Eliminate(layout...)
+	best := x.merit(sizes, assumed)
+	for _, name := range open {
+		for _, value := range []int64{3, 2, 1, 0, 2 * length} {
+			if merit := x.merit(sizes.with(name, value), assumed); merit > best {
+				sizes[name], best = value, merit
+			}
+		}
+	}
+	return x.derive(sizes)
+}
+
+func (x *explainer) derive(sizes point) point {
+	for _, p := range x.model.Params {
+		if isDerived(p) {
+			sizes[p.Name] = evaluate(p.Value, sizes)
+		}
+	}
+	return sizes
+}
+
+// merit counts the loops that run once and those that run twice. Meeting the assumptions outweighs them.
+func (x *explainer) merit(sizes point, assumed presburger.Set) (merit int64) {
+	sizes = x.derive(sizes)
+	for _, s := range x.model.Statements {
+		domain := sizes.fix(s.Domain)
+		for _, counter := range s.Counters() {
+			if r := rangeOf(domain, presburger.Var(counter)); r.Min != nil && r.Max != nil {
+				merit += min(*r.Max-*r.Min+1, 2)
+			}
+		}
+	}
+	if merit > 0 && !sizes.fix(assumed).IsEmpty() {
+		merit += 1 << 32
+	}
+	return merit
+}
+
+// settleSizes makes the rows whose length nobody gave as long as the sample needs them, and
+// says where each size is from.
+func (x *explainer) settleSizes(s *sample, given point) {
+	for _, p := range x.model.Params {
+		if x.originOf(p, given) == Chosen && !x.shapesLoops(p) {
+			s.sizes[p.Name] = s.leastExtent(x.model.Statements, p.Name)
+		}
+	}
+	x.derive(s.sizes)
+	s.origins = mapped(x.model.Params, func(p *model.Param) Size { return Size{p.Name, s.sizes[p.Name], x.originOf(p, given)} })
+	if x.fast != nil && s.sizes.fix(x.model.Assumed).IsEmpty() {
+		x.note("These sizes fail a check, so the program would run its own loops, and the model may not hold.")
+	}
+}
+
+// leastExtent returns the least value of a parameter at which all subscripts are within the
+// extents that it is part of.
+func (s *sample) leastExtent(statements []*model.Statement, name string) int64 {
+	least := int64(1)
+	for _, statement := range statements {
+		for _, a := range statement.Accesses() {
+			for d, extent := range a.Array.Extents {
+				if scale := extent.Coefficient(name); scale > 0 {
+					rest := extent.Sub(presburger.Var(name).Scale(scale))
+					last, _ := s.sizes.fix(statement.Domain).Max(a.Subscripts[d+1].Sub(rest).Substitute(s.sizes.constants()))
+					least = max(least, last/scale+1)
+				}
+			}
+		}
+	}
+	return least
+}

@@ -1,0 +1,103 @@
+package explanation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"polyloop/internal/loops"
+	"polyloop/internal/pipeline"
+	"polyloop/presburger"
+)
+
+// judge gives the verdict, with the guards or the refusal.
+func (r *Region) judge(outcome pipeline.Outcome) {
+	if outcome.Refusal == nil {
+		r.Verdict, r.Guards = Optimised, guards(outcome.Kernel)
+		return
+	}
+	r.Verdict, r.Refusal = LeftAlone, &Refusal{Pos(outcome.Refusal.Pos), outcome.Refusal.Cause}
+	if r.Refusal.Pos.Line == 0 {
+		r.Refusal.Pos = r.Pos
+	}
+	if len(pipeline.Optimised(outcome)) > 0 {
+		r.Verdict = InParts
+	}
+	if outcome.Refusal.Hint != "" {
+		r.Advice = append(r.Advice, outcome.Refusal.Hint)
+	}
+}
+
+func guards(kernel *loops.Kernel) []string {
+	var all []string
+	if len(kernel.Region.Pins) > 0 {
+		all = append(all, "Types and macros are as they were when polyloop read them.")
+	}
+	if kernel.NeedsThreads {
+		all = append(all, "More than one thread is to be had.")
+	}
+	for _, check := range kernel.Entry {
+		if check.Purpose != "" && (check.Holds != nil || len(check.Apart) > 0) {
+			all = including(all, check.Purpose)
+		}
+	}
+	if len(kernel.Scratch) > 0 {
+		all = append(all, "There is memory for the buffers.")
+	}
+	return all
+}
+
+// noteIfTooSmall says so if constant bounds keep the loops far below the size at which the fast path starts.
+func (x *explainer) noteIfTooSmall() {
+	const few = 1000
+	var instances float64
+	for _, s := range x.model.Statements {
+		box := 1.0
+		for _, counter := range s.Counters() {
+			r := rangeOf(s.Domain, presburger.Var(counter))
+			if r.Min == nil || r.Max == nil {
+				return
+			}
+			box *= float64(*r.Max) - float64(*r.Min) + 1
+		}
+		instances += box
+	}
+	if instances <= few && slices.ContainsFunc(x.Guards, func(guard string) bool { return strings.HasPrefix(guard, "Small") }) {
+		x.note("The loops are too short ever to pass the check of size; --force drops it.")
+	}
+}
+
+// findObstacles says for each serial loop what holds its iterations in order.
+func (x *explainer) findObstacles() {
+	for _, loop := range x.Model.Loops {
+		if loop.Parallel {
+			continue
+		}
+		if i := slices.IndexFunc(loop.Reductions, func(r Reduction) bool { return r.Rounds }); i >= 0 && !x.model.Statements[0].Reassociates {
+			fold := loop.Reductions[i]
+			x.Obstacles = append(x.Obstacles, fmt.Sprintf("Loop %s (line %d) takes a floating-point %s into %s, and another order could change the result.",
+				loop.Name, loop.Pos.Line, fold.Operation, fold.Array))
+			x.Advice = including(x.Advice, "--reassociate lets floating-point reductions be regrouped, at the price of their last bits")
+		} else if d := x.Model.carriedBy(loop); d != nil && len(loop.Reductions) == 0 {
+			x.Obstacles = append(x.Obstacles, fmt.Sprintf("Loop %s (line %d) must keep its order: %s.", loop.Name, loop.Pos.Line, d.story()))
+		}
+	}
+}
+
+// carriedBy returns a dependence that the loop carries: a flow if there is one.
+func (m *Model) carriedBy(loop Loop) *Dependence {
+	var found *Dependence
+	for i, d := range m.Dependences {
+		carried := slices.Contains(loop.Statements, d.From.Statement) && slices.Index(d.Loops, d.Carry) == loop.Depth
+		if carried && (found == nil || found.Kinds[0] != "flow" && d.Kinds[0] == "flow") {
+			found = &m.Dependences[i]
+		}
+	}
+	return found
+}
+
+func (d *Dependence) story() string {
+	verbs := map[string][2]string{"flow": {"reads", "wrote"}, "anti": {"overwrites", "read"}, "output": {"overwrites", "wrote"}}[d.Kinds[0]]
+	return fmt.Sprintf("%s on line %d %s what an earlier iteration %s as %s on line %d, at the distance %s",
+		d.To.Access, d.To.Pos.Line, verbs[0], verbs[1], d.From.Access, d.From.Pos.Line, d.Distance)
+}
