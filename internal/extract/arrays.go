@@ -171,16 +171,21 @@ func (x *extractor) shapeNarrowIndices() error {
 		}) {
 			continue
 		}
-		dimensions, err := x.delinearise([]flatIndex{n.flatIndex}, false, "the terms of this "+n.in.String()+" index")
+		offset, err := x.offsetOf(n.flatIndex, "the terms of this "+n.in.String()+" index")
 		if err != nil {
 			return err
 		}
-		narrow := model.NarrowIndex{Domain: n.scope.domain, Extents: extentsOf(dimensions)}
-		if narrow.Subscripts, err = x.subscriptsOf(dimensions, 0, n.flatIndex); err != nil {
-			return err
-		}
-		narrow.Min, narrow.Max = rangeOf(n.in)
-		x.region.Narrow = append(x.region.Narrow, narrow)
+		low, high := rangeOf(n.in)
+		x.region.Narrow = append(x.region.Narrow, model.NarrowIndex{Offset: offset, Min: low, Max: high})
 	}
 	return nil
+}
+
+func (x *extractor) offsetOf(index flatIndex, what string) (model.Offset, error) {
+	dimensions, err := x.delinearise([]flatIndex{index}, false, what)
+	if err != nil {
+		return model.Offset{}, err
+	}
+	subscripts, err := x.subscriptsOf(dimensions, 0, index)
+	return model.Offset{Domain: index.scope.domain, Subscripts: subscripts, Extents: extentsOf(dimensions)}, err
 }

@@ -31,26 +31,20 @@ type exclusion struct {
 	why         *diag.Diagnostic
 }
 
+// isSimple reports whether one inequality says all that e rules out.
+func (e exclusion) isSimple() bool { return len(e.constraints) == 1 && !e.constraints[0].Equality }
+
 // assume finds the assumption that meets all obligations, and drops the statements that
 // never run under it. Exclusions of one constraint come first: they keep the assumption
 // a conjunction, and make most of the others redundant.
 func (x *extractor) assume() error {
-	var types []presburger.Constraint
-	assumed := presburger.Where()
-	for _, p := range x.params {
-		types = append(types, p.typeRange()...)
-		if p.isNatural {
-			assumed = assumed.And(presburger.GE(presburger.Var(p.Name), presburger.Const(0)))
-		}
-	}
-	given := assumed.And(types...)
-
+	given := x.given()
+	assumed := given
 	var simple, compound []exclusion
-	assumed = given
 	for _, o := range x.obligations {
 		x.pos = o.why.Pos
 		for _, e := range x.exclusions(o, assumed) {
-			if len(e.constraints) == 1 && !e.constraints[0].Equality {
+			if e.isSimple() {
 				simple = append(simple, e)
 				assumed = assumed.And(presburger.LT(e.constraints[0].Expr, presburger.Const(0)))
 			} else {
@@ -66,7 +60,25 @@ func (x *extractor) assume() error {
 	}
 	x.statements = slices.DeleteFunc(x.statements, func(s *statement) bool { return s.Domain.Intersect(assumed).IsEmpty() })
 	x.region.Assumed = tidy(assumed.Gist(given))
-	for _, c := range constraintsOf(x.region.Assumed) {
+	return x.admitAll(x.region.Assumed)
+}
+
+// given returns what the types and roles of the parameters say about them.
+func (x *extractor) given() presburger.Set {
+	var types []presburger.Constraint
+	natural := presburger.Where()
+	for _, p := range x.params {
+		types = append(types, p.typeRange()...)
+		if p.isNatural {
+			natural = natural.And(presburger.GE(presburger.Var(p.Name), presburger.Const(0)))
+		}
+	}
+	return natural.And(types...)
+}
+
+// admitAll makes room for testing a condition on the parameters.
+func (x *extractor) admitAll(condition presburger.Set) error {
+	for _, c := range constraintsOf(condition) {
 		if err := x.admit(c.Expr, scope{}, x.region.Source.Pos); err != nil {
 			return err
 		}

@@ -36,6 +36,8 @@ func (x *extractor) step(s loops.Stmt, sc scope) (scope, error) {
 	case *loops.If:
 		x.pos = s.Pos
 		return after, x.branch(s, sc)
+	case *loops.Require:
+		x.require(s, sc)
 	case *loops.Declare:
 		if s.Var == nil {
 			return after.touching(s.Value), nil
@@ -54,6 +56,9 @@ func (x *extractor) branch(s *loops.If, sc scope) error {
 	if o.inexact != nil {
 		if merged := asSelect(s); merged != nil && !x.usage.counters[merged.Target.Var] {
 			x.findings = before
+			if err := x.block(requirementsIn([]loops.Stmt{s}), sc); err != nil {
+				return err
+			}
 			return x.assign(merged, sc)
 		}
 		cond, err := x.lastingCondition(s, sc)
@@ -79,13 +84,7 @@ func (sc scope) guarded(cond *loops.Expr) scope {
 // lastingCondition returns a condition that has the outcome of the test of s for every
 // statement under s. Unless there is only one, to run once, the outcome must be stored.
 func (x *extractor) lastingCondition(s *loops.If, sc scope) (*loops.Expr, error) {
-	effects := 0
-	loops.Walk([]loops.Stmt{s}, func(s loops.Stmt) {
-		if _, repeats := s.(*loops.For); repeats || assignment(s) != nil {
-			effects++
-		}
-	})
-	if effects <= 1 {
+	if effectsOf(s) <= 1 {
 		return s.Cond, nil
 	}
 	flag := &loops.Var{Name: "taken", Type: loops.Int32, Pos: s.Pos}
@@ -93,6 +92,17 @@ func (x *extractor) lastingCondition(s *loops.If, sc scope) (*loops.Expr, error)
 	store := &loops.Assign{Target: loops.Ref(flag), Value: sc.guarded(s.Cond).guard.As(flag.Type), Pos: s.Pos}
 	sc.guard = nil
 	return loops.Apply(loops.NotEqual, loops.Ref(flag), loops.Int(flag.Type, 0)), x.assign(store, sc)
+}
+
+// effectsOf counts the assignments and loops in s.
+func effectsOf(s loops.Stmt) int {
+	effects := 0
+	loops.Walk([]loops.Stmt{s}, func(s loops.Stmt) {
+		if _, repeats := s.(*loops.For); repeats || assignment(s) != nil {
+			effects++
+		}
+	})
+	return effects
 }
 
 // asSelect returns s as one assignment of a Select if both its sides assign the same
@@ -106,10 +116,7 @@ func asSelect(s *loops.If) *loops.Assign {
 }
 
 func soleAssignment(body []loops.Stmt) *loops.Assign {
-	body = slices.DeleteFunc(slices.Clone(body), func(s loops.Stmt) bool {
-		_, declares := s.(*loops.Declare)
-		return declares && assignment(s) == nil
-	})
+	body = slices.DeleteFunc(slices.Clone(body), func(s loops.Stmt) bool { return effectsOf(s) == 0 })
 	if len(body) != 1 {
 		return nil
 	}

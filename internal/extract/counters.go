@@ -32,7 +32,7 @@ func (x *extractor) entry() scope {
 
 // counterValue evaluates what a counter is set to.
 func (x *extractor) counterValue(e *loops.Expr, sc scope) ([]affinePiece, error) {
-	return x.affine(e, !mayWrap(e.Type), sc)
+	return x.affine(e, !x.mayWrap(e.Type), sc)
 }
 
 func (x *extractor) assignCounter(a *loops.Assign, sc, after scope) (scope, error) {

@@ -56,7 +56,8 @@ type extractor struct {
 	parameters
 	findings
 	statements []*statement
-	settings   []setting // of the counters that are live after the region, in textual order
+	hazards    []obligation // that the source does not panic
+	settings   []setting    // of the counters that are live after the region, in textual order
 }
 
 // The findings of evaluating index expressions only grow, so that restoring a copy
@@ -64,8 +65,10 @@ type extractor struct {
 type findings struct {
 	obligations []obligation
 	narrow      []narrowIndex
-	shared      []*parameter // the Shared scalars that indices read
-	growth      float64      // the greatest weight of an index expression
+	margins     []margin
+	unmet       *diag.Diagnostic // of the first requirement that has no margins
+	shared      []*parameter     // the Shared scalars that indices read
+	growth      float64          // the greatest weight of an index expression
 }
 
 func newExtractor(src *loops.Region) *extractor {
@@ -77,7 +80,7 @@ func newExtractor(src *loops.Region) *extractor {
 }
 
 func (x *extractor) run() error {
-	for _, step := range []func() error{x.findAccesses, x.shapeNarrowIndices, x.assume} {
+	for _, step := range []func() error{x.findAccesses, x.shapeNarrowIndices, x.shapeMargins, x.assume, x.avoidPanics} {
 		if err := step(); err != nil {
 			return err
 		}

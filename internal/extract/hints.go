@@ -57,7 +57,7 @@ func (x *extractor) excesses(known hints) []presburger.Expr {
 	for _, s := range x.statements {
 		for _, access := range s.Accesses() {
 			for _, e := range x.exclusions(obligation{violated: known.beyond(access), scope: s.scope}, fitting) {
-				if len(e.constraints) == 1 && !e.constraints[0].Equality {
+				if e.isSimple() {
 					excess = append(excess, e.constraints[0].Expr)
 					fitting = fitting.And(presburger.LT(e.constraints[0].Expr, presburger.Const(0)))
 				}

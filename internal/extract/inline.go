@@ -83,6 +83,12 @@ func (in *inliner) statement(s loops.Stmt, before, throughout *loops.Expr) loops
 		return &loops.Assign{Target: in.expr(s.Target, before), Value: in.expr(s.Value, before), Pos: s.Pos}
 	case *loops.Declare:
 		return &loops.Declare{Var: s.Var, Value: in.expr(s.Value, before), Pos: s.Pos}
+	case *loops.Require:
+		required := &loops.Require{Why: s.Why}
+		for _, e := range s.Ascending {
+			required.Ascending = append(required.Ascending, in.expr(e, before))
+		}
+		return required
 	case *loops.If:
 		return &loops.If{Cond: in.expr(s.Cond, before), Then: in.block(s.Then, before), Else: in.block(s.Else, before), Pos: s.Pos}
 	case *loops.For:

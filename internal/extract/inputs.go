@@ -55,6 +55,12 @@ func (x *extractor) mentioned() nameSet {
 	for _, n := range x.region.Narrow {
 		add(n.Domain, n.Subscripts, n.Extents)
 	}
+	for _, m := range x.region.Margins {
+		add(m.Domain, m.Subscripts, m.Extents)
+	}
+	for _, condition := range x.region.Safe {
+		add(condition)
+	}
 	for _, s := range x.statements {
 		names.add(x.loadedBy(s.Value))
 		names.add(x.loadedBy(s.Guard))

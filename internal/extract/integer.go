@@ -26,7 +26,10 @@ type piece struct {
 }
 
 // mayWrap reports whether arithmetic in t has a defined result when it overflows.
-func mayWrap(t loops.Type) bool { return t != loops.Int32 && t != loops.Int64 }
+// An Int64 does not count, since the ranges of the parameters keep it from overflowing.
+func (x *extractor) mayWrap(t loops.Type) bool {
+	return t != loops.Int64 && (t != loops.Int32 || x.region.Source.Wraps)
+}
 
 // integer returns the value of e as a piecewise polynomial in counters and parameters.
 func (x *extractor) integer(e *loops.Expr, sc scope) ([]piece, error) {
@@ -95,13 +98,13 @@ func (x *extractor) load(e *loops.Expr, sc scope) ([]piece, error) {
 		if position := sc.nest[depth].position; position != nil {
 			return []piece{{where: sc.domain, value: position}}, nil
 		}
-		return []piece{{sc.domain, linear(presburger.Var(sc.nest[depth].Counter)), mayWrap(v.Type)}}, nil
+		return []piece{{sc.domain, linear(presburger.Var(sc.nest[depth].Counter)), x.mayWrap(v.Type)}}, nil
 	}
 	if known, ok := sc.known[v]; ok {
 		var pieces []piece
 		for _, p := range known {
 			if where := sc.domain.Intersect(p.where); !where.IsEmpty() {
-				pieces = append(pieces, piece{where, linear(p.value), mayWrap(v.Type)})
+				pieces = append(pieces, piece{where, linear(p.value), x.mayWrap(v.Type)})
 			}
 		}
 		return pieces, nil
@@ -245,7 +248,7 @@ func (x *extractor) checkPieces(count int, e *loops.Expr) error {
 }
 
 func (x *extractor) arithmetic(e *loops.Expr, sc scope) ([]piece, error) {
-	wraps := mayWrap(e.Type)
+	wraps := x.mayWrap(e.Type)
 	lefts, err := x.operand(e.Args[0], !wraps, sc)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"polyloop/internal/loops"
+	"polyloop/internal/model"
 	"polyloop/presburger"
 )
 
@@ -16,6 +17,14 @@ const maxOffset = 4e15
 type box struct {
 	sides   []interval
 	extents []presburger.Expr
+}
+
+func (g *guard) boxOf(o model.Offset) box {
+	b := box{extents: o.Extents}
+	for _, subscript := range o.Subscripts {
+		b.sides = append(b.sides, g.interval([]values{{o.Domain, subscript}}))
+	}
+	return b
 }
 
 // offset returns the flat offset of a corner, computed in the type t.
@@ -77,10 +86,7 @@ func (g *guard) testOffsets(footprints []*footprint) {
 		}
 	}
 	for _, n := range g.region.Narrow {
-		b := box{extents: n.Extents}
-		for _, subscript := range n.Subscripts {
-			b.sides = append(b.sides, g.interval([]values{{n.Domain, subscript}}))
-		}
+		b := g.boxOf(n.Offset)
 		fit = append(fit, g.fits(b)...)
 		if !g.startsAtZeroOrLater(b) {
 			narrow = append(narrow, loops.Apply(loops.GreaterEqual, g.firstOffset(b, loops.Float64), number(loops.Float64, n.Min)))

@@ -10,8 +10,8 @@ import (
 	"polyloop/presburger"
 )
 
-// Checks returns the Entry of a kernel for r. If they pass, the model is exact, every
-// parameter is declared, and the flat offset of every access fits in an Index.
+// Checks returns the Entry of a kernel for r. If they pass, the model is exact, the source
+// does not panic, every parameter is declared, and the flat offset of every access fits in an Index.
 // Each check is free of overflow and traps once those before it have passed.
 // Like any operation on sets, it may panic with a *presburger.LimitError.
 // The early checks, which may use the parameters, come as soon as those are declared.
@@ -20,6 +20,7 @@ func Checks(r *model.Region, early ...loops.Check) []loops.Check {
 	g.declareParameters()
 	g.checks = append(g.checks, early...)
 	g.testAssumed()
+	g.testPanics()
 	footprints := g.footprints()
 	g.testOffsets(footprints)
 	g.testOverlap(footprints)

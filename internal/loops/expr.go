@@ -12,7 +12,8 @@ type Op uint8
 
 // Every conversion is an explicit Convert: the operands of an arithmetic operation
 // have the type of its result (a shift count excepted), and the two operands of a
-// comparison have one type. Unsigned arithmetic wraps; signed overflow is undefined.
+// comparison have one type. Unsigned arithmetic wraps; signed overflow is undefined,
+// unless the Region says that it Wraps.
 const (
 	Const Op = iota + 1 // Int (the bit pattern, for Uint64; 0 or 1 for Bool) or Float
 	Load                // Var, subscripted by Args

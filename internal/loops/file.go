@@ -28,6 +28,11 @@ type Region struct {
 	// Anchors are Shared scalars that stand for pointers which the Sources go through and which
 	// a store of the region could change. Only their addresses matter.
 	Anchors []*Var
+	// Grids are the Sources of slices of slices, which Body takes to have rows of one length.
+	// Testing that takes time, so it is left until the region is known to be large.
+	Grids []string
+	// Wraps is set if signed arithmetic wraps around, as it does in Go.
+	Wraps bool
 
 	Directive Directive
 

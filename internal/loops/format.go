@@ -24,6 +24,12 @@ func formatBody(out *strings.Builder, body []Stmt, indent string) {
 			fmt.Fprintf(out, "%s%s = %s;\n", indent, s.Target, s.Value)
 		case *Declare:
 			fmt.Fprintf(out, "%s%s;\n", indent, s.text())
+		case *Require:
+			fmt.Fprintf(out, "%srequire 0", indent)
+			for _, e := range s.Ascending {
+				fmt.Fprintf(out, " <= %s", e)
+			}
+			out.WriteString(";\n")
 		case *For:
 			block(s.header(), s.Body)
 			fmt.Fprintf(out, "%s}\n", indent)
@@ -109,7 +115,7 @@ func (e *Expr) functionName() string {
 	case LoadLanes, LoadWhere:
 		return e.Var.Name + ".lanes"
 	}
-	return map[Op]string{Min: "min", Max: "max", FloorDiv: "floordiv", Splat: "splat", Iota: "iota",
+	return map[Op]string{Min: "min", Max: "max", Minimum: "minimum", Maximum: "maximum", FloorDiv: "floordiv", Splat: "splat", Iota: "iota",
 		Differs: "differs", FirstLane: "first", EvenBlocks: "even", OddBlocks: "odd", Slide: "slide"}[e.Op]
 }
 

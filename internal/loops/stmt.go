@@ -2,7 +2,7 @@ package loops
 
 import "polyloop/internal/diag"
 
-// A Stmt is an *Assign, a *Declare, a *For or an *If.
+// A Stmt is an *Assign, a *Declare, a *For, an *If or a *Require.
 type Stmt interface{ isStmt() }
 
 // An Assign stores Value in Target, a Load, LoadLanes or LoadWhere of the same type.
@@ -52,10 +52,18 @@ type If struct {
 	Pos        diag.Pos
 }
 
+// A Require says that the source panics here unless 0 <= Ascending[0] <= Ascending[1] <= ...
+// Before a[i], those are i and len(a) - 1. It never occurs in generated code.
+type Require struct {
+	Ascending []*Expr          // of type Index
+	Why       *diag.Diagnostic // the refusal if no test before the region can make sure of it
+}
+
 func (*Assign) isStmt()  {}
 func (*Declare) isStmt() {}
 func (*For) isStmt()     {}
 func (*If) isStmt()      {}
+func (*Require) isStmt() {}
 
 // Walk calls visit on every statement in body, at any depth, parents first.
 func Walk(body []Stmt, visit func(Stmt)) {
@@ -87,6 +95,8 @@ func WalkExprs(body []Stmt, visit func(*Expr)) {
 			}
 		case *If:
 			roots = []*Expr{s.Cond}
+		case *Require:
+			roots = s.Ascending
 		}
 		for _, root := range roots {
 			if root != nil {

@@ -22,6 +22,9 @@ type Var struct {
 	// It is the table of those pointers, and has the same Source. Such an array needs no Extents.
 	Rows *Var
 
+	// Element is the invariant array element that a scalar stands for, as start[i] does, or nil.
+	Element *Expr
+
 	// Hint is the likely value of an integer scalar (a size macro's value today), or
 	// the declared length of an array's first dimension. It steers speed only; 0 is unknown.
 	Hint int64

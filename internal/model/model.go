@@ -24,6 +24,11 @@ type Region struct {
 	// fixed offset, as in a[off + i*n + j], that range starts at the offset.
 	Assumed presburger.Set
 	Narrow  []NarrowIndex
+
+	// The source does not panic if the parameters lie in each set of Safe, and none of the
+	// Margins is ever negative.
+	Safe    []presburger.Set
+	Margins []Offset
 }
 
 // MaxParameter is the largest magnitude that any parameter may have in a kernel.
@@ -42,12 +47,16 @@ type Param struct {
 	Range []presburger.Constraint
 }
 
-// A NarrowIndex is a polynomial, such as i*n + j, that the source computes in a type that
-// wraps outside [Min, Max]. No affine condition says that it fits, so Assumed cannot.
-type NarrowIndex struct {
+// An Offset is a polynomial, such as i*n + j, over a domain. No affine condition bounds it.
+type Offset struct {
 	Domain              presburger.Set
 	Subscripts, Extents []presburger.Expr // the polynomial is their flat offset
-	Min, Max            int64
+}
+
+// A NarrowIndex is a polynomial that the source computes in a type that wraps outside [Min, Max].
+type NarrowIndex struct {
+	Offset
+	Min, Max int64
 }
 
 // An Array is storage that statements access. A scalar that the region assigns is an
