@@ -7,17 +7,35 @@ import (
 	"polyloop/internal/target"
 )
 
+// C returns the options of the C front end.
+func (o Options) C() frontend.Options {
+	return frontend.Options{Includes: o.Includes, Defines: o.Defines, UnsignedChar: o.Target.ISA == target.NEON}
+}
+
 // Optimise rewrites the loops of a C file. A file that cannot be read is an error.
 func Optimise(name string, text []byte, opts Options) (*Result, error) {
-	file, err := frontend.Parse(name, text, frontend.Options{Includes: opts.Includes, Defines: opts.Defines, UnsignedChar: opts.Target.ISA == target.NEON})
+	file, err := frontend.Read(name, text, opts.C())
 	if err != nil {
 		return nil, err
 	}
-	return OptimiseC(file, opts)
+	if file.SeesPositions {
+		return OptimiseNumbered(file.File, backend.Numbering{Layout: file}, opts)
+	}
+	return OptimiseC(file.File, opts)
 }
 
 // OptimiseC is Optimise for a file that has been parsed, perhaps for other options before.
+// The user's lines move down.
 func OptimiseC(file *loops.File, opts Options) (*Result, error) {
+	return optimiseC(file, backend.Emit, opts)
+}
+
+// OptimiseNumbered is OptimiseC, but the user's lines keep their numbers.
+func OptimiseNumbered(file *loops.File, numbering backend.Numbering, opts Options) (*Result, error) {
+	return optimiseC(file, numbering.Emit, opts)
+}
+
+func optimiseC(file *loops.File, emit func(*loops.File, []*loops.Kernel, target.Target) []byte, opts Options) (*Result, error) {
 	result, err := transform(file, opts)
 	if err != nil {
 		return nil, err
@@ -26,6 +44,6 @@ func OptimiseC(file *loops.File, opts Options) (*Result, error) {
 	for _, outcome := range result.Optimised() {
 		kernels = append(kernels, outcome.Kernel)
 	}
-	result.Output = backend.Emit(file, kernels, opts.Target)
+	result.Output = emit(file, kernels, opts.Target)
 	return result, nil
 }

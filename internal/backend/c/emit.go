@@ -29,14 +29,20 @@ const byteOrderMark = "\xef\xbb\xbf"
 
 // An insertion is generated text that goes before a byte of the user's file.
 type insertion struct {
-	offset int
-	text   string
+	offset   int
+	text     string
+	replaces int // so many of the user's bytes
+	origin   int // the offset of the region that it serves
 }
 
 // Emit returns the text of file with each kernel standing in for its region.
 func Emit(file *loops.File, kernels []*loops.Kernel, t target.Target) []byte {
+	return splice(file.Text, insertions(file, kernels, t))
+}
+
+func insertions(file *loops.File, kernels []*loops.Kernel, t target.Target) []insertion {
 	if len(kernels) == 0 {
-		return file.Text
+		return nil
 	}
 	kernels = slices.SortedStableFunc(slices.Values(kernels), func(a, b *loops.Kernel) int {
 		return cmp.Compare(a.Region.Start, b.Region.Start)
@@ -45,29 +51,29 @@ func Emit(file *loops.File, kernels []*loops.Kernel, t target.Target) []byte {
 	var definitions, sites []insertion
 	for _, k := range kernels {
 		definition, call := lib.kernel(k)
-		definitions = append(definitions, linesAt(file.Text, k.Region.FuncStart, definition))
+		definitions = append(definitions, linesAbove(file.Text, k.Region, definition))
 		sites = append(sites, site(file.Text, k.Region, call)...)
 	}
-	return splice(file.Text, slices.Concat(lib.preludes(file.Text, kernels), definitions, sites))
+	return slices.Concat(lib.preludes(file.Text, kernels), definitions, sites)
 }
 
 // preludes places the prelude before the first kernel. If another -D could compile a
 // later kernel without that one, it gets a copy, and a guard keeps the first copy only.
 func (l *library) preludes(text []byte, kernels []*loops.Kernel) []insertion {
-	offsets := []int{kernels[0].Region.FuncStart}
+	regions := []*loops.Region{kernels[0].Region}
 	for _, k := range kernels[1:] {
-		if leavesConditional(text[offsets[len(offsets)-1]:k.Region.FuncStart]) {
-			offsets = append(offsets, k.Region.FuncStart)
+		if leavesConditional(text[regions[len(regions)-1].FuncStart:k.Region.FuncStart]) {
+			regions = append(regions, k.Region)
 		}
 	}
 	prelude := l.prelude()
-	if len(offsets) > 1 {
+	if len(regions) > 1 {
 		guard := l.names.global("POLYLOOP_PRELUDE")
 		prelude = "#ifndef " + guard + "\n#define " + guard + "\n" + prelude + "#endif\n"
 	}
 	var preludes []insertion
-	for _, offset := range offsets {
-		preludes = append(preludes, linesAt(text, offset, prelude+"\n"))
+	for _, r := range regions {
+		preludes = append(preludes, linesAbove(text, r, prelude+"\n"))
 	}
 	return preludes
 }
@@ -88,15 +94,17 @@ func leavesConditional(text []byte) bool {
 	return false
 }
 
-// linesAt inserts whole lines at an offset, which may be in the middle of a line.
-func linesAt(text []byte, offset int, lines string) insertion {
-	if bytes.HasPrefix(text, []byte(byteOrderMark)) && offset <= len(byteOrderMark) {
-		return insertion{len(byteOrderMark), lines}
-	}
-	if offset > 0 && !endsLine(text[offset-1]) {
+// linesAbove inserts whole lines before the function of a region, which may be in the middle of a line.
+func linesAbove(text []byte, r *loops.Region, lines string) insertion {
+	offset := max(r.FuncStart, textStart(text))
+	if offset > textStart(text) && !endsLine(text[offset-1]) {
 		lines = "\n" + lines
 	}
-	return insertion{offset, lines}
+	return insertion{offset: offset, text: lines, origin: r.Start}
+}
+
+func textStart(text []byte) int {
+	return len(text) - len(bytes.TrimPrefix(text, []byte(byteOrderMark)))
 }
 
 func endsLine(b byte) bool { return b == '\n' || b == '\r' }
@@ -130,7 +138,7 @@ func site(text []byte, r *loops.Region, call string) []insertion {
 	} else {
 		after = "\n" + after
 	}
-	return []insertion{{r.Start, before}, {r.End, after}}
+	return []insertion{{offset: r.Start, text: before, origin: r.Start}, {offset: r.End, text: after, origin: r.Start}}
 }
 
 // splice applies the insertions, those at one offset in the order given.
@@ -142,7 +150,7 @@ func splice(text []byte, insertions []insertion) []byte {
 	for _, in := range insertions {
 		out = append(out, text[copied:in.offset]...)
 		out = append(out, strings.ReplaceAll(in.text, "\n", newline)...)
-		copied = in.offset
+		copied = in.offset + in.replaces
 	}
 	return append(out, text[copied:]...)
 }

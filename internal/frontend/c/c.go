@@ -24,17 +24,25 @@ type Options struct {
 	Defines  []string // NAME or NAME=VALUE, as -D gives them
 	// UnsignedChar makes plain char unsigned, as on Linux for arm64, whatever it is on the host.
 	UnsignedChar bool
+
+	// System stands for the compiler and its other flags. If it is nil, that is $CC, or else cc, gcc or clang.
+	System *System
+	Forced []string // headers, as -include gives them
+	// LooseAliasing lets a store of any type change a pointer, as -fno-strict-aliasing does.
+	LooseAliasing bool
 }
 
 // A unit is a parsed file with its headers.
 type unit struct {
 	*source
+	options   Options
 	ast       *cc.AST
 	history   *macroHistory
 	arms      []*branch // of each item
 	functions map[*cc.FunctionDefinition]*function
 	analysed  int // counts towards maxAnalysis
 
+	unread   []omission                     // of the main file
 	runs     []codeRun                      // of the main file, in order
 	gaps     []gap                          // before each declaration at file scope
 	gapCount map[*cc.FunctionDefinition]int // how many of them come before a function
@@ -46,24 +54,34 @@ type unit struct {
 	hazard *diag.Diagnostic
 }
 
-// Parse translates the regions of the C file with the given name and text. The system's headers
-// and predefined macros are those of the compiler $CC, or else cc or gcc.
+// Parse translates the regions of the C file with the given name and text.
 //
 // An error is a *diag.Diagnostic and concerns the whole file. A region that cannot be translated
 // has a Refusal.
 func Parse(name string, text []byte, opts Options) (*loops.File, error) {
-	file, problem := attempt(diag.Pos{File: name}, func() *loops.File { return parse(name, text, opts) })
+	file, err := Read(name, text, opts)
+	if err != nil {
+		return nil, err
+	}
+	return file.File, nil
+}
+
+// Read is Parse for those who need the layout of the text too.
+func Read(name string, text []byte, opts Options) (*File, error) {
+	file, problem := attempt(diag.Pos{File: name}, func() *File { return read(name, text, opts) })
 	if problem != nil {
 		return nil, problem
 	}
 	return file, nil
 }
 
-func parse(name string, text []byte, opts Options) *loops.File {
+func read(name string, text []byte, opts Options) *File {
 	main := newSource(name, text)
 	compiler := newCompiler(main, opts)
 	found := runSurvey(compiler)
-	u := &unit{source: main, ast: compiler.translate(), history: found.macros,
+	reader := newAbridger(compiler, found.macros)
+	ast := reader.read(func() bool { return compiler.system.accepts(name, text, opts) })
+	u := &unit{source: main, options: opts, ast: ast, unread: reader.omissions[main], history: found.macros,
 		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}, runs: found.runs,
 		plans: found.plans, nestPlans: map[*loops.Nest][]item{}}
 	u.findGaps()
@@ -72,7 +90,7 @@ func parse(name string, text []byte, opts Options) *loops.File {
 		u.hazard = diag.At(diag.Pos{File: name}, "the file includes itself")
 	}
 
-	file := &loops.File{Name: name, Text: text, Taken: map[string]bool{}}
+	file := &loops.File{Name: name, Text: text, Taken: reader.dropped}
 	regions := found.regions()
 	for i := range regions {
 		regions[i].directive = u.takeRegionPlans(regions[i].open.item)
@@ -90,7 +108,7 @@ func parse(name string, text []byte, opts Options) *loops.File {
 	for name := range u.ast.Scope.Nodes {
 		file.Taken[name] = true
 	}
-	return file
+	return &File{File: file, SeesPositions: u.seesPositions(), Quoted: append(u.writtenHeaderNames(), found.computed...), unit: u}
 }
 
 // refuse gives up on the region, or outside one on the file. The hint may be empty.

@@ -19,6 +19,7 @@ const builtinName = "<builtin>"
 
 // A compiler runs cc/v4 on one file, set up like the system's C compiler.
 type compiler struct {
+	system  *System
 	config  cc.Config
 	main    *source
 	prelude []*source // read before main
@@ -28,23 +29,21 @@ type compiler struct {
 }
 
 func newCompiler(main *source, opts Options) *compiler {
-	config, err := cc.NewConfig("", "")
-	if err != nil {
-		refuse(diag.Pos{File: main.name}, "install gcc or clang, or name one in the variable CC",
-			"no C compiler was found to supply the system's headers and macros")
+	pos, system := diag.Pos{File: main.name}, opts.System
+	if system == nil {
+		var err error
+		if system, err = Probe(defaultCompiler(pos)); err != nil {
+			refuse(pos, compilerHint, "%v", err)
+		}
 	}
-	config.SysIncludePaths = slices.Concat(opts.Includes, config.SysIncludePaths)
-	// "" is the directory of the including file. The root makes absolute paths work.
-	config.IncludePaths = slices.Concat([]string{""}, config.SysIncludePaths, []string{"/"})
-	config.ABI.Types[cc.Float16] = config.ABI.Types[cc.Short]
+	config, err := system.config(opts.Includes)
+	if err != nil {
+		refuse(pos, "", "%v", err)
+	}
 	config.ABI.SignedChar = config.ABI.SignedChar && !opts.UnsignedChar
-	config.UnsignedEnums = true
-	config.IgnoreStaticAssert = true
-	config.ExpansionLimit = maxExpansion
-	config.FSOnly = true
-	predefined, builtin := newSource("<predefined>", []byte(config.Predefined+"\n")), newSource(builtinName, []byte(cc.Builtin+floatStandIns))
+	predefined, builtin := newSource("<predefined>", []byte(config.Predefined+"\n")), newSource(builtinName, []byte(cc.Builtin+floatStandIns+macroStandIns))
 	predefined.system, builtin.system = true, true
-	return &compiler{config: *config, main: main, headers: map[string]*source{},
+	return &compiler{system: system, config: *config, main: main, headers: map[string]*source{},
 		prelude: []*source{predefined, builtin, newSource("<command line>", []byte(commandLine(opts)))}}
 }
 
@@ -67,6 +66,14 @@ const floatStandIns = `
 #endif
 `
 
+// macroStandIns has the types of the built-in macros that cc/v4 lacks. No region may use them.
+const macroStandIns = `
+#define __BASE_FILE__ ""
+#define __FILE_NAME__ ""
+#define __TIMESTAMP__ ""
+#define __INCLUDE_LEVEL__ 0
+`
+
 func commandLine(opts Options) string {
 	var text strings.Builder
 	if opts.UnsignedChar {
@@ -78,6 +85,9 @@ func commandLine(opts Options) string {
 			value = "1"
 		}
 		fmt.Fprintf(&text, "#define %s %s\n\n", name, value)
+	}
+	for _, header := range opts.Forced {
+		fmt.Fprintf(&text, "#include \"%s\"\n", header)
 	}
 	return text.String()
 }
@@ -162,9 +172,13 @@ func (c *compiler) header(name string) (*source, error) {
 
 // translate parses the file and checks its types.
 func (c *compiler) translate() *cc.AST {
-	ast, err := cc.Translate(c.setUp(func(s *source) string { return s.text }, func([]cc.Token) error { return nil }))
+	ast, err := c.parse(func(s *source) string { return s.text })
 	if err != nil {
 		panic(explain(c.main.name, err))
 	}
 	return ast
+}
+
+func (c *compiler) parse(spell func(*source) string) (*cc.AST, error) {
+	return cc.Translate(c.setUp(spell, func([]cc.Token) error { return nil }))
 }

@@ -106,3 +106,21 @@ func FuzzLexAndExpand(f *testing.F) {
 		}
 	})
 }
+
+func TestUnparsedCodeIsSkipped(t *testing.T) {
+	testenv.Tool(t, "cc", "gcc")
+	const loop = "for (int i = 0; i < n; i++) a[i]++;"
+	text := "void f(int n, int *a) { goto end; " + loop + " [[gnu::unused]] int k; end:; }\n" +
+		"[[gnu::cold]] void h(void);\n" +
+		"[[nodiscard]] int g(int n, int *a) { [[maybe_unused]] int k; " + loop + " return 0; }\n"
+	file := parseText(t, text)
+	if got := outline(file.Nests); got != "-11" || !file.Taken["h"] {
+		t.Fatalf("the nests are %s, want -11, and h taken", got)
+	}
+	if refusal := file.Nests[0].ReadThrough(file.Nests[0]).Refusal; refusal.Pos.Line != 1 || !strings.Contains(refusal.Cause, "does not understand") {
+		t.Errorf("f is refused with %v", refusal)
+	}
+	if _, err := Parse("t.c", []byte(text+"int x = ;"), Options{}); err == nil {
+		t.Error("a file that the compiler rejects is read")
+	}
+}

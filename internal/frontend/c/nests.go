@@ -31,10 +31,23 @@ func (u *unit) allNests() []*loops.Nest {
 	var all []*loops.Nest
 	for list := u.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
 		if d := list.ExternalDeclaration.FunctionDefinition; d != nil && u.offset(d.CompoundStatement.Token) >= 0 {
-			all = append(all, within(u.nestsOf(u.function(d)), 0, len(u.text))...)
+			all = slices.Concat(all, within(u.nestsOf(u.function(d)), 0, len(u.text)), u.unreadNests(d))
 		}
 	}
 	return all
+}
+
+// unreadNests returns one nest that stands for all in a function whose body could not be parsed.
+func (u *unit) unreadNests(d *cc.FunctionDefinition) []*loops.Nest {
+	start, end := u.offset(d.CompoundStatement.Token), u.offset(d.CompoundStatement.Token2)
+	body, cause := u.between(start, end), u.whyUnread(start)
+	first := slices.IndexFunc(body, func(it item) bool { return it.text == "for" })
+	if cause == nil || first < 0 {
+		return nil
+	}
+	region := &loops.Region{Pos: u.pos(body[first].offset), Func: d.Declarator.Name(), Refusal: cause}
+	return []*loops.Nest{{Pos: region.Pos, Func: region.Func, Number: 1, Total: 1,
+		ReadThrough: func(*loops.Nest) *loops.Region { return region }}}
 }
 
 // within returns the outermost nests that lie between two offsets.

@@ -32,6 +32,9 @@ func (u *unit) region(m marked) *loops.Region {
 	region := &loops.Region{Pos: u.pos(m.open.offset), Start: m.open.next, End: u.markerLine(m.close.item), Directive: m.directive}
 	_, region.Refusal = attempt(region.Pos, func() *loops.Region {
 		s := &site{unit: u, macros: m.open.macros, where: region.Pos, start: region.Start, end: region.End}
+		if cause := u.whyUnread(s.start); cause != nil {
+			panic(cause)
+		}
 		s.findFunction()
 		region.Func = s.fn.Declarator.Name()
 		region.Nests = within(s.nestsOf(s.fn), s.start, s.end)

@@ -2,6 +2,7 @@ package c
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -13,11 +14,12 @@ import (
 type source struct {
 	name string
 	// text has the offsets of the file, but is rid of what misleads cc/v4: a lone carriage
-	// return is a newline, and #line directives are blank.
-	text       string
-	lineStarts []int
-	items      []item
-	system     bool // it comes with the compiler
+	// return is a newline, and #line directives and standard attributes are blank.
+	text         string
+	lineStarts   []int
+	items        []item
+	renumberings []renumbering
+	system       bool // it comes with the compiler
 }
 
 // bytesPerItem is about what a system header has, most of it comments.
@@ -36,14 +38,29 @@ func newSource(name string, text []byte) *source {
 	var depth rawDepth
 	for it := range lex(string(clean)) {
 		if directive := it.directive(); directive == "line" || directive != "" && isNumber(directive) {
+			if r, ok := readRenumbering(it); ok {
+				s.renumberings = append(s.renumberings, r)
+			}
 			blank(clean[it.offset:it.next])
 			continue
 		}
 		s.items = append(s.items, it)
 		depth.check(s, it)
 	}
+	blankAttributes(clean)
 	s.text = string(clean)
 	return s
+}
+
+// blankAttributes removes the standard attributes of C23, which cc/v4 lacks and which change no meaning.
+func blankAttributes(text []byte) {
+	if !bytes.Contains(text, []byte("[[")) {
+		return
+	}
+	standard := regexp.MustCompile(`\[\[\s*(deprecated|fallthrough|maybe_unused|nodiscard|noreturn)\s*(\("[^"\n]*"\))?\s*\]\]`)
+	for _, attribute := range standard.FindAll(text, -1) {
+		blank(attribute)
+	}
 }
 
 func blank(text []byte) {

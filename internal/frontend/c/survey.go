@@ -18,16 +18,17 @@ import (
 //	#define N 100
 //	#pragma __polyloop_event 17
 type survey struct {
-	main    *source
-	events  []func()
-	steps   int // of macro expansion
-	fired   int
-	depth   int // of #include
-	macros  *macroHistory
-	markers []marker
-	runs    []codeRun    // of the main file, if they are active
-	plans   map[int]bool // the offsets of its active plan pragmas
-	rereads bool         // the main file includes itself
+	main     *source
+	events   []func()
+	steps    int // of macro expansion
+	fired    int
+	depth    int // of #include
+	macros   *macroHistory
+	markers  []marker
+	runs     []codeRun    // of the main file, if they are active
+	plans    map[int]bool // the offsets of its active plan pragmas
+	computed []HeaderName // the quoted names that it includes through macros
+	rereads  bool         // the main file includes itself
 	// own holds the names that the user's files define as macros.
 	own map[string]bool
 	// operator is set if _Pragma("scop") was met.
@@ -100,7 +101,7 @@ func (s *survey) instrument(file *source) string {
 			}
 			continue
 		case directive == "include" || directive == "include_next":
-			before, after = func() { s.enterHeader(file.pos(it.offset), it) }, func() { s.depth-- }
+			before, after = func() { s.enterHeader(file, it) }, func() { s.depth-- }
 		case it.opensConditional():
 			section := &[]item{it}
 			conditions, before = append(conditions, section), func() { s.checkConditions(file, *section) }
@@ -160,8 +161,12 @@ func (s *survey) notePlan(file *source, it item) {
 	s.plans[it.offset] = true
 }
 
-func (s *survey) enterHeader(pos diag.Pos, include item) {
-	s.expand(pos, pieces(include.words[1:]))
+func (s *survey) enterHeader(file *source, include item) {
+	pos, operand := file.pos(include.offset), include.words[1:]
+	name := s.expand(pos, pieces(operand))
+	if file == s.main && len(name) == 1 && strings.HasPrefix(name[0].text, `"`) && operand[0].text[0] != '"' {
+		s.computed = append(s.computed, HeaderName{operand[0].offset, file.tokenEnd(operand[len(operand)-1]), strings.Trim(name[0].text, `"`)})
+	}
 	if s.depth++; s.depth > maxNesting {
 		refuse(pos, "a file that includes itself needs an include guard", "#include is nested deeper than %d levels", maxNesting)
 	}

@@ -244,9 +244,9 @@ func refuseRegister(v outsider) {
 
 // anchors returns the pointers in memory that a store in body could change, as one of bytes may.
 func (t *translator) anchors(body []loops.Stmt) []*loops.Var {
-	storesBytes := false
-	walkStores(body, func(v *loops.Var, _ diag.Pos) { storesBytes = storesBytes || v.Rank > 0 && v.Type.Size() == 1 })
-	if !storesBytes {
+	mayAlias := t.options.LooseAliasing
+	walkStores(body, func(v *loops.Var, _ diag.Pos) { mayAlias = mayAlias || v.Rank > 0 && v.Type.Size() == 1 })
+	if !mayAlias {
 		return nil
 	}
 	var anchors []*loops.Var

@@ -1,0 +1,140 @@
+package c
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mattn/go-shellwords"
+	"modernc.org/cc/v4"
+
+	"polyloop/internal/diag"
+)
+
+// A System is what a C compiler, with some flags, brings to every file.
+type System struct {
+	command    []string
+	predefined string
+	// The directories in which headers are looked for: quoted ones in both lists, others in the second.
+	quotePaths, paths []string
+}
+
+// Probe asks a compiler for its macros and search paths. The command is the program and its flags.
+func Probe(command []string) (*System, error) {
+	probe := exec.Command(command[0], append(slices.Clone(command[1:]), "-w", "-E", "-dM", "-v", "-x", "c", "-")...)
+	probe.Env = append(SilentEnvironment(), "LC_ALL=C")
+	var report bytes.Buffer
+	probe.Stderr = &report
+	macros, err := probe.Output()
+	if err != nil {
+		return nil, fmt.Errorf("cannot get the predefined macros from %s: %w", command[0], err)
+	}
+	s := &System{command: command, predefined: "\n" + string(macros)}
+	var list *[]string
+	for line := range strings.Lines(report.String()) {
+		switch {
+		case strings.HasPrefix(line, `#include "..."`):
+			list = &s.quotePaths
+		case strings.HasPrefix(line, "#include <...>"):
+			list = &s.paths
+		case line[0] != ' ':
+			list = nil
+		case list != nil:
+			*list = append(*list, filepath.Clean(strings.TrimSpace(line)))
+		}
+	}
+	if !s.Defines("__GNUC__") && !s.Defines("__clang__") {
+		return nil, errors.New(command[0] + " is neither gcc nor clang")
+	}
+	return s, nil
+}
+
+// SilentEnvironment returns the environment without what has a compiler write dependency files.
+func SilentEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(setting string) bool {
+		return strings.HasPrefix(setting, "DEPENDENCIES_OUTPUT=") || strings.HasPrefix(setting, "SUNPRO_DEPENDENCIES=")
+	})
+}
+
+// Defines reports whether all the given macros are predefined.
+func (s *System) Defines(names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(s.predefined, "\n#define "+name+" ") })
+}
+
+// Number returns the value of a predefined macro, or 0 if it is not a plain integer.
+func (s *System) Number(name string) int {
+	_, rest, _ := strings.Cut(s.predefined, "\n#define "+name+" ")
+	n, _ := strconv.Atoi(firstLine(rest))
+	return n
+}
+
+// accepts reports whether the compiler finds no error in a file.
+func (s *System) accepts(name string, text []byte, opts Options) bool {
+	args := slices.Concat([]string{"-iquote", filepath.Dir(name)}, s.command[1:])
+	for _, given := range []struct {
+		flag   string
+		values []string
+	}{{"-I", opts.Includes}, {"-D", opts.Defines}, {"-include", opts.Forced}} {
+		for _, value := range given.values {
+			args = append(args, given.flag, value)
+		}
+	}
+	check := exec.Command(s.command[0], append(args, "-w", "-Wfatal-errors", "-fsyntax-only", "-x", "c", "-")...)
+	check.Env, check.Stdin = SilentEnvironment(), bytes.NewReader(text)
+	return check.Run() == nil
+}
+
+// defaultCompiler returns the command $CC, or else cc, gcc or clang.
+func defaultCompiler(pos diag.Pos) []string {
+	if command, err := shellwords.Parse(filepath.ToSlash(os.Getenv("CC"))); err == nil && len(command) > 0 {
+		return command
+	}
+	for _, name := range []string{"cc", "gcc", "clang"} {
+		if _, err := exec.LookPath(name); err == nil {
+			return []string{name}
+		}
+	}
+	refuse(pos, compilerHint, "no C compiler was found to supply the system's headers and macros")
+	return nil
+}
+
+const compilerHint = "install gcc or clang, or name one in the variable CC"
+
+// config returns the settings under which cc/v4 reads a file as the compiler does.
+func (s *System) config(includes []string) (*cc.Config, error) {
+	arch := runtime.GOARCH
+	if s.Defines("__aarch64__") {
+		arch = "arm64"
+	} else if s.Defines("__x86_64__") {
+		arch = "amd64"
+	}
+	abi, err := cc.NewABI(runtime.GOOS, arch)
+	if err != nil {
+		return nil, err
+	}
+	abi.Types[cc.Float16] = abi.Types[cc.Short]
+	abi.SignedChar = !s.Defines("__CHAR_UNSIGNED__")
+
+	// Compilers ignore an -I that names a directory of the system, or one that was named before.
+	var paths []string
+	for _, dir := range includes {
+		if dir = filepath.Clean(dir); !slices.Contains(s.paths, dir) && !slices.Contains(paths, dir) {
+			paths = append(paths, dir)
+		}
+	}
+	paths = append(paths, s.paths...)
+	config := &cc.Config{
+		ABI: abi, Predefined: s.predefined, HostSysIncludePaths: s.paths, SysIncludePaths: paths,
+		// "" is the directory of the including file. The root makes absolute paths work.
+		IncludePaths:  slices.Concat([]string{""}, s.quotePaths, paths, []string{"/"}),
+		UnsignedEnums: true, IgnoreStaticAssert: true, ExpansionLimit: maxExpansion, FSOnly: true,
+	}
+	return config, config.ApplyOptions(s.command[1:]...)
+}
