@@ -1,0 +1,32 @@
+package cli_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"polyloop/internal/testenv"
+)
+
+// TestCompilers runs the scripts of testdata/cc with each compiler as $COMPILER, in a
+// copy of examples/build.
+func TestCompilers(t *testing.T) {
+	for _, names := range [][]string{{"gcc"}, {"clang", "clang-22"}} {
+		t.Run(names[0], func(t *testing.T) {
+			compiler := testenv.Tool(t, names...)
+			for _, tool := range []string{"make", "cmake", "readelf", "sh"} {
+				testenv.Tool(t, tool)
+			}
+			testscript.Run(t, testscript.Params{
+				Dir:  filepath.Join("testdata", "cc"),
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+				Setup: func(env *testscript.Env) error {
+					env.Setenv("COMPILER", compiler)
+					return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join("..", "..", "examples", "build")))
+				},
+			})
+		})
+	}
+}
