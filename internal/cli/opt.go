@@ -14,12 +14,13 @@ type optFlags struct {
 	sharedFlags
 	output                     string
 	strict, verbose, printPlan bool
+	check                      bool
 }
 
 func optCommand() *cobra.Command {
 	var o optFlags
 	command := &cobra.Command{
-		Use:   "opt FILE",
+		Use:   "opt FILE | PACKAGES",
 		Short: "Optimise the loops of a file",
 		Long: `Optimise the loops between "#pragma scop" and "#pragma endscop" in a C file. If it has
 no such region, find the loop nests that gain; "#pragma polyloop off" above a nest keeps it as it is.
@@ -28,16 +29,25 @@ The output is the file with a fast path added for each region. The original loop
 run whenever a check fails. A marked region that cannot be optimised as a whole is reported
 with the reason, and the nests inside it are tried.
 Build the output with -march=native and -fopenmp for vectors and threads, and with
--DPOLYLOOP_TRACE to see which code runs.`,
+-DPOLYLOOP_TRACE to see which code runs.
+
+In Go, write "//polyloop:optimize NAME" above a function. A faster function with that name and
+the same signature is generated in files beside the source, for all CPUs. The options "serial",
+"reassociate" and "plan=STEPS" may follow the name.`,
 		Example: `  polyloop opt kernel.c -o fast.c
   polyloop opt -I include -D N=2000 --target x86-64-v3 --strict kernel.c -o fast.c
+  polyloop opt matmul.go
+  polyloop opt --check ./...
   polyloop opt --func matmul --plan 'interchange(j,k); parallel(i)' kernel.c
   polyloop opt --print-plan kernel.c -o /dev/null`,
-		Args: oneFile,
+		Args: o.checkArgs,
 		RunE: func(command *cobra.Command, args []string) error {
 			options, err := o.options()
 			if err != nil {
 				return err
+			}
+			if namesGo(args[0]) {
+				return failed(o.runGo(args, options, command.OutOrStdout(), command.ErrOrStderr()))
 			}
 			if sameFile(o.output, args[0]) || sameFile(o.output, options.PlanFile) {
 				return fmt.Errorf("the output %s is also an input; choose another name", o.output)
@@ -50,6 +60,7 @@ Build the output with -march=native and -fopenmp for vectors and threads, and wi
 	flags.StringVarP(&o.output, "output", "o", "", "write to `FILE` and not to standard output")
 	o.addTo(command)
 	flags.BoolVar(&o.strict, "strict", false, "fail, and write nothing, if a marked region or the whole file is left alone")
+	flags.BoolVar(&o.check, "check", false, "write nothing, and fail if generated Go files are out of date")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "say why each nest that is not marked was left alone")
 	flags.BoolVar(&o.printPlan, "print-plan", false, "print the plan of each optimised region on standard error")
 	return command

@@ -1,0 +1,167 @@
+package golang
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	frontend "polyloop/internal/frontend/golang"
+	"polyloop/internal/loops"
+)
+
+// Twins writes the functions that the directives of one file ask for. A twin is a copy of the
+// user's function in which each optimised region has become
+//
+//	if !(pins && gate(sizes) && kernel(inputs)) {
+//		the user's statements
+//	}
+//
+// So whatever a kernel declines, every panic included, is left to the user's own text.
+type Twins struct {
+	source  *frontend.File
+	library *Library
+	sites   []site
+}
+
+// A site is a region with the text that goes before it.
+type site struct {
+	*loops.Region
+	opening string
+}
+
+// twinSupport holds what call sites need, by the name that follows the prefix.
+func twinSupport() map[string]string {
+	return map[string]string{
+		"Is64Bit": "// @Is64Bit is set where an int has 64 bits, as the kernels assume.\nconst @Is64Bit = ^uint(0)>>63 == 1",
+		"Data":    "func @Data[S ~[]E, E interface{}](s S) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }",
+		"Address": "func @Address[T interface{}](p *T) unsafe.Pointer { return unsafe.Pointer(p) }",
+		"Bytes":   "func @Bytes[S ~string](s S) []byte { return unsafe.Slice(unsafe.StringData(string(s)), len(s)) }",
+		"Bit":     "func @Bit[B ~bool](b B) uint8 {\nif b {\nreturn 1\n}\nreturn 0\n}",
+		"IsGrid": "// @IsGrid reports whether all rows have one length.\nfunc @IsGrid[S ~[]R, R ~[]E, E interface{}](rows S) bool {\n" +
+			"for _, row := range rows {\nif len(row) != len(rows[0]) {\nreturn false\n}\n}\nreturn true\n}",
+	}
+}
+
+// NewTwins starts on the twins of a file that has directives.
+func NewTwins(source *frontend.File) *Twins {
+	taken := maps.Clone(source.Taken)
+	for name := range twinSupport() {
+		taken[source.Prefix+name] = true
+	}
+	return &Twins{source: source, library: NewLibrary(Package{Prefix: source.Prefix, Taken: taken, Cgo: !HoldsAssembly(source)})}
+}
+
+// HoldsAssembly reports whether assembly may be generated beside a file. The go command
+// allows none with cgo, and has none that is for tests only.
+func HoldsAssembly(source *frontend.File) bool {
+	return !source.Cgo && !strings.HasSuffix(source.Name, "_test.go")
+}
+
+// Add gives a region a fast path. It fails only if none of the variants can be spelled.
+func (t *Twins) Add(variants ...Variant) (Entry, error) {
+	// The output is the same from whichever directory the file is named.
+	region := *variants[0].Kernel.Region
+	region.Pos.File = filepath.Base(region.Pos.File)
+	variants = slices.Clone(variants)
+	for i, v := range variants {
+		kernel := *v.Kernel
+		kernel.Region, variants[i].Kernel = &region, &kernel
+	}
+	entry, err := t.library.Add(variants...)
+	if err == nil {
+		t.sites = append(t.sites, site{&region, t.opening(&region, entry)})
+	}
+	return entry, err
+}
+
+// opening spells the if around a region. A kernel gets the address of a copy of each local
+// that it assigns, since Go keeps no variable in a register once its address is taken.
+func (t *Twins) opening(region *loops.Region, entry Entry) string {
+	var locals, copies []string
+	call := func(f Function) string {
+		var args []string
+		for _, in := range f.Inputs {
+			switch {
+			case !in.ByAddress:
+				args = append(args, fmt.Sprintf("%v(%s)", in.Type, in.Source))
+			case in.Rank > 0:
+				args = append(args, t.support("Data", in.Source))
+			case in.Shared:
+				args = append(args, t.support("Address", "&"+in.Source))
+			default:
+				if !slices.Contains(locals, in.Source) {
+					locals, copies = append(locals, in.Source), append(copies, t.copyName(in.Name, copies))
+				}
+				args = append(args, t.support("Address", "&"+copies[slices.Index(locals, in.Source)]))
+			}
+		}
+		return f.Name + "(" + strings.Join(args, ", ") + ")"
+	}
+	tests := []string{strings.Join(append([]string{t.source.Prefix + "Is64Bit"}, region.Pins...), " && ")}
+	if entry.Gate.Name != "" {
+		tests = append(tests, call(entry.Gate))
+	}
+	for _, grid := range region.Grids {
+		tests = append(tests, t.support("IsGrid", grid))
+	}
+	ran := t.library.Traced(region, strings.Join(append(tests, call(entry.Run)), " &&\n"))
+	if len(locals) == 0 {
+		return "if !" + ran + " {\n"
+	}
+	return fmt.Sprintf("if %[1]s := %[2]s; %[3]s {\n%[2]s = %[1]s\n} else {\n", strings.Join(copies, ", "), strings.Join(locals, ", "), ran)
+}
+
+func (t *Twins) support(name, argument string) string {
+	return t.source.Prefix + name + "(" + argument + ")"
+}
+
+// copyName returns a name that hides nothing which the user's statements mention.
+func (t *Twins) copyName(name string, others []string) string {
+	return numbered("new"+exported(name), func(name string) bool {
+		return slices.Contains(others, name) || strings.Contains(string(t.source.Text), name) || t.source.Taken[name]
+	})
+}
+
+// twin returns the definition of the twin of f.
+func (t *Twins) twin(f *frontend.Function) string {
+	sites := slices.DeleteFunc(slices.Clone(t.sites), func(s site) bool { return s.Start < f.Start || s.End > f.End })
+	slices.SortFunc(sites, func(a, b site) int { return cmp.Compare(a.Start, b.Start) })
+	var out strings.Builder
+	if len(sites) > 0 {
+		fmt.Fprintf(&out, "// %s does what %s does, with faster loops.\n", f.Twin, f.Name)
+	} else {
+		fmt.Fprintf(&out, "// %s is a copy of %s, in which no loop could be made faster.\n", f.Twin, f.Name)
+	}
+	text, copied := string(t.source.Text), f.NameStart+len(f.Name)
+	out.WriteString(text[f.Start:f.NameStart] + f.Twin)
+	for _, s := range sites {
+		out.WriteString(text[copied:s.Start] + s.opening + text[s.Start:s.End] + "\n}")
+		copied = s.End
+	}
+	out.WriteString(text[copied:f.End] + "\n\n")
+	return out.String()
+}
+
+// part returns the twins with their support and imports, in front of the library's first part.
+func (t *Twins) part(first Part) Part {
+	var twins, support strings.Builder
+	for _, f := range t.source.Functions {
+		twins.WriteString(t.twin(f))
+		for _, imported := range f.Imports {
+			first.Imports = append(first.Imports, Import(imported))
+		}
+	}
+	definitions := twinSupport()
+	for _, name := range slices.Sorted(maps.Keys(definitions)) {
+		if strings.Contains(twins.String(), t.source.Prefix+name) {
+			support.WriteString(t.library.prefixed(definitions[name]) + "\n\n")
+		}
+	}
+	supporting := t.library.goPart("", "", support.String())
+	first.Imports = append(first.Imports, supporting.Imports...)
+	first.Text = twins.String() + supporting.Text + first.Text
+	return first
+}

@@ -1,0 +1,157 @@
+package golang
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"polyloop/internal/loops"
+)
+
+const countHint = "write it as for i := start; i < end; i += 4, with a constant step"
+
+// forLoop translates a loop with a condition. Of the variables that its last clause steps, the
+// first that the condition tests is the counter; the others are stepped at the end of the body.
+func (t *translator) forLoop(s *ast.ForStmt) {
+	body, post, exit := s.Body.List, s.Post, token.CONTINUE
+	if post == nil && len(body) > 0 {
+		body, post, exit = body[:len(body)-1], body[len(body)-1], token.ILLEGAL
+	}
+	steps, _ := assignmentsIn(post)
+	if s.Cond == nil || len(steps) != 1 {
+		panic(t.refuse(s, countHint, "the loop has no counter"))
+	}
+	before := len(t.out)
+	t.statement(s.Init, token.ILLEGAL)
+	loop := &loops.For{Pos: t.pos(s.Pos())}
+	required := t.nested(func() { loop.Cond = t.number(s.Cond) })
+	others := t.findCounter(loop, steps[0])
+	t.out = append(t.out[:before], takeStart(loop, t.out[before:])...)
+	loop.Body = t.nested(func() {
+		t.statements(body, exit)
+		t.assign(others)
+	})
+
+	// What the condition requires is required once, before the loop.
+	written := variablesWrittenBy([]loops.Stmt{loop})
+	loops.WalkExprs(required, func(e *loops.Expr) {
+		if written[e.Var] {
+			panic(t.refuse(s.Cond, "compute the bound before the loop", "the condition of the loop may panic in a later iteration"))
+		}
+	})
+	t.out = append(append(t.out, required...), loop)
+}
+
+// findCounter sets the counter and the step of a loop, and returns the rest of its last clause.
+func (t *translator) findCounter(loop *loops.For, post assignment) assignment {
+	for i := 0; i < len(post.targets) && len(post.targets) == max(len(post.sources), 1); i++ {
+		name, ok := post.targets[i].(*ast.Ident)
+		if !ok || t.info.Uses[name] == nil {
+			continue
+		}
+		counter := t.number(name)
+		if !counter.Type.IsInteger() || !mentions(loop.Cond, func(v *loops.Var) bool { return v == counter.Var }) {
+			continue
+		}
+		var next *loops.Expr
+		t.nested(func() { next = t.valueOf(post, t.values(post)[i], t.typeOf(name)) })
+		if next.Op != loops.Add && next.Op != loops.Sub || !next.Args[0].Same(counter) || next.Args[1].Op != loops.Const {
+			panic(t.refuse(post, countHint, "the step of %s is not a constant", name.Name))
+		}
+		if counter.Var.Shared {
+			panic(t.refuse(name, "declare it in the loop's header", "a pointer may reach the counter %s", name.Name))
+		}
+		if loop.Counter, loop.Step = counter.Var, next.Args[1].Int; next.Op == loops.Sub {
+			loop.Step = -loop.Step
+		}
+		if len(post.targets) == 1 {
+			return assignment{Node: post.Node}
+		}
+		return assignment{Node: post.Node, targets: slices.Delete(slices.Clone(post.targets), i, i+1), sources: slices.Delete(slices.Clone(post.sources), i, i+1)}
+	}
+	panic(t.refuse(post, countHint, "the loop has no integer counter"))
+}
+
+// takeStart moves the first value of a loop's counter out of its first clause, and returns the rest of that.
+func takeStart(loop *loops.For, clause []loops.Stmt) []loops.Stmt {
+	loop.Init = loops.Ref(loop.Counter)
+	for i, s := range slices.Backward(clause) {
+		if declare, ok := s.(*loops.Declare); ok && declare.Var == loop.Counter {
+			loop.Init, loop.Declares = declare.Value, true
+		} else if assign, ok := s.(*loops.Assign); ok && assign.Target.Var == loop.Counter {
+			loop.Init = assign.Value
+		} else {
+			continue
+		}
+		return slices.Delete(clause, i, i+1)
+	}
+	return clause
+}
+
+// count emits a loop from 0 up to the present value of length.
+func (t *translator) count(at ast.Node, name string, length *loops.Expr, body func(counter *loops.Expr)) {
+	counter := loops.Ref(&loops.Var{Name: asciiName(name), Type: length.Type, Pos: t.pos(at.Pos())})
+	loop := &loops.For{Counter: counter.Var, Declares: true, Init: loops.Int(length.Type, 0), Step: 1, Pos: t.pos(at.Pos()),
+		Cond: t.located(at, loops.Apply(loops.Less, counter, t.snapshot(at, length)))}
+	loop.Body = t.nested(func() { body(counter) })
+	t.emit(loop)
+}
+
+func (t *translator) rangeLoop(s *ast.RangeStmt) {
+	typ, name := t.typeOf(s.X), "i"
+	if key, ok := s.Key.(*ast.Ident); ok && key.Name != "_" {
+		name = key.Name
+	}
+	var over place
+	var length *loops.Expr
+	switch {
+	case t.storedAs(typ).IsInteger():
+		length = t.number(s.X)
+	case t.isString(typ):
+		panic(t.refuse(s.X, "range over its length to get bytes", "the loop decodes the runes of a string"))
+	case t.elementOf(typ) == nil:
+		panic(t.refuse(s.X, "range over an integer, a slice or an array", "the loop ranges over %s", types.TypeString(typ, types.RelativeTo(t.pkg))))
+	default:
+		over = t.frozen(s.X, t.place(s.X))
+		length = t.length(s.X, over, typ)
+	}
+	if s.Tok == token.ASSIGN && !areNames(s.Key, s.Value) {
+		panic(t.refuse(s, "use :=", "the loop assigns its key or value to something that is not a variable"))
+	}
+	t.count(s, name, length, func(counter *loops.Expr) {
+		t.bind(s.Key, func() place { return number{counter} })
+		t.bind(s.Value, func() place { return t.element(s.X, over, typ, counter) })
+		t.statements(s.Body.List, token.CONTINUE)
+	})
+	if _, isArray := t.shape(typ).(*types.Array); isArray && s.Value != nil && !t.isBlank(s.Value) {
+		t.checkUnchanged(s, t.window(s.X, over, typ).array)
+	}
+}
+
+func areNames(list ...ast.Expr) bool {
+	return !slices.ContainsFunc(list, func(e ast.Expr) bool {
+		_, isName := e.(*ast.Ident)
+		return e != nil && !isName
+	})
+}
+
+// bind sets the key or the value of a range loop, if it has one.
+func (t *translator) bind(target ast.Expr, value func() place) {
+	if target == nil || t.isBlank(target) {
+		return
+	}
+	var p place
+	if t.defined(target) == nil {
+		p = t.place(target)
+	}
+	t.set(target, p, value())
+}
+
+// checkUnchanged refuses a loop that stores into the array whose values it ranges over, since
+// Go takes those from a copy. The overlap check sees to stores by other names.
+func (t *translator) checkUnchanged(s *ast.RangeStmt, array *loops.Var) {
+	if variablesWrittenBy(t.out[len(t.out)-1:])[array] {
+		panic(t.refuse(s.X, "range over a slice of it", "the loop changes the array whose copy it ranges over"))
+	}
+}
