@@ -21,6 +21,9 @@ func (g *generator) parallel(nest schedule.Nest, ctx context) []loops.Stmt {
 		outer.inside.threaded = slices.ContainsFunc(nest.Leaves, g.forksInsideBuffer)
 		return g.wrap(outer, g.body(nest, outer.inside))
 	}
+	if folds := g.foldsOf(nest); len(folds) > 0 {
+		return g.folding(nest, outer, folds, ctx)
+	}
 	headers, inside, inner := []header{outer}, outer.inside, nest
 	for g.joins(inner) {
 		inner = inner.Body()
@@ -34,15 +37,21 @@ func (g *generator) parallel(nest schedule.Nest, ctx context) []loops.Stmt {
 		loop = g.forLoop(h, body)
 		body = []loops.Stmt{loop}
 	}
-	loop.Threads = &loops.Threads{Collapse: len(headers), Uneven: isUneven(nest, inner.Depth+1)}
-	if !g.force {
-		loop.Threads.Worthwhile = g.threadsPay(nest)
-	}
+	loop.Threads = g.threads(nest, inner.Depth+1)
 	if len(headers) == 1 && nest.Depth > 0 && !g.force {
 		several := loops.Apply(loops.Less, loop.Init, g.fold(loops.Min, outer.upper))
 		loop.Threads.Worthwhile = loops.Apply(loops.And, several, loop.Threads.Worthwhile)
 	}
 	return g.guarded(outer, body)
+}
+
+// threads says how to share out the nest's loops down to the given depth.
+func (g *generator) threads(nest schedule.Nest, end int) *loops.Threads {
+	threads := &loops.Threads{Collapse: end - nest.Depth, Uneven: isUneven(nest, end)}
+	if !g.force {
+		threads.Worthwhile = g.threadsPay(nest)
+	}
+	return threads
 }
 
 // forksInsideBuffer reports whether the leaf has a parallel loop inside the scope of a
@@ -57,7 +66,7 @@ func isParallel(level schedule.Level) bool { return level.Loop.Mark == schedule.
 
 func (g *generator) joins(nest schedule.Nest) bool {
 	next := nest.Body().Loop()
-	return next != nil && next.Mark == schedule.Parallel && len(g.locals[nest.Loop()]) == 0
+	return next != nil && next.Mark == schedule.Parallel && len(g.locals[nest.Loop()]) == 0 && len(g.foldsOf(nest.Body())) == 0
 }
 
 // isUneven reports whether the iterations of the nest's loops, down to the given depth, are

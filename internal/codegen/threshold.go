@@ -31,7 +31,7 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int, t target.Tar
 			return size(leaf.Source) * perOperation * float64(leaf.Source.LaneSize()) / compilerLanes
 		}
 		least = minCycles
-		return max(size(leaf.Source)*perOperation, leastChain)
+		return max((size(leaf.Source)+libraryWork(leaf.Source))*perOperation, leastChain)
 	})
 	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, cycles, number(max(least, float64(buffers*cyclesPerBuffer))))}
 	for _, leaf := range deepest(g.tree.Root()) {
@@ -71,7 +71,7 @@ func (b baseline) streams(s *model.Statement) bool {
 		a.Subscripts = a.Subscripts[:max(len(a.Subscripts)-1, 0)]
 		return a.Uses(s.Loops[depth].Counter)
 	}
-	return s.LaneSize() > 0 && !slices.ContainsFunc(s.Accesses(), crossesRows) && !b.carriesValues(b.tree.Around(leaf, depth))
+	return s.LaneSize() > 0 && libraryWork(s) == 0 && !slices.ContainsFunc(s.Accesses(), crossesRows) && !b.carriesValues(b.tree.Around(leaf, depth))
 }
 
 func (b baseline) carriesValues(nest schedule.Nest) bool {
@@ -90,7 +90,7 @@ func (g *generator) leastLength(leaf *schedule.Leaf, loop *schedule.Loop) float6
 	// If its innermost loop accumulates, the source is slow enough to be beaten by mostly spare rows.
 	accumulates := !leaf.Source.Write.Uses(leaf.Loops[len(leaf.Loops)-1].Counter)
 	switch {
-	case loop.Mark == schedule.Vector && packs:
+	case loop.Mark == schedule.Vector && packs && !accumulates:
 		return 8
 	case loop.Mark == schedule.Vector, loop.Mark == schedule.Unrolled && packs && !accumulates:
 		return 4

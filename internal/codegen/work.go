@@ -108,7 +108,19 @@ func (g *generator) operations(leaf *schedule.Leaf) float64 {
 			lanes = max(lanes, lower.Lanes([]*schedule.Leaf{part}, part.Path[n-1].Loop.Size, g.VectorBytes))
 		}
 	}
-	return size(leaf.Source) / float64(lanes)
+	return size(leaf.Source)/float64(lanes) + libraryWork(leaf.Statement)
+}
+
+// libraryWork returns the operations in a statement's calls, which no vector shares.
+func libraryWork(s *model.Statement) (operations float64) {
+	const perCall = 40
+	s.Walk(func(e *loops.Expr) bool {
+		if e.CallsLibrary() {
+			operations += perCall
+		}
+		return true
+	})
+	return operations
 }
 
 // size counts a statement's accesses and operations.

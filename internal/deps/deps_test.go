@@ -158,6 +158,8 @@ func TestReductions(t *testing.T) {
 		"u[0] = v[i] < u[0] ? v[i] : u[0]":      deps.Minimum,
 		"u[0] = v[i] >= u[0] ? u[0] : v[i]":     deps.Minimum,
 		"u[0] = v[i] <= u[0] ? u[0] : v[i]":     deps.Maximum,
+		"u[0] = v[i] > 3 ? u[0] + 1 : u[0]":     deps.Sum,
+		"u[0] = u[0] > 3 ? u[0] + 1 : u[0]":     deps.NotReduction,
 		"g += x[i]":                             deps.NotReduction,
 		"g = x[i] < g ? x[i] : g":               deps.NotReduction,
 		"u[0] += x[i]":                          deps.NotReduction,

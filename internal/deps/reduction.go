@@ -23,21 +23,25 @@ const (
 )
 
 // ReductionOf returns the operation of a statement of the form cell = cell op e, where e
-// does not read the cell by the same subscripts.
+// does not read the cell by the same subscripts. It may be skipped under a condition.
 func ReductionOf(s *model.Statement) Reduction {
 	number := slices.IndexFunc(s.Reads, s.Write.SameCell)
 	if number < 0 || s.Guard != nil || s.Value.Type.IsFloat() && !s.Reassociates {
 		return NotReduction
 	}
 	m := matcher{number: int64(number), cell: s.Value.Type}
-	if s.Value.Op == loops.Select {
-		return m.extremum(s.Value)
+	value := s.Value
+	for m.skips(value) {
+		value = value.Args[1]
+	}
+	if value.Op == loops.Select {
+		return m.extremum(value)
 	}
 	for _, candidate := range []struct {
 		op        loops.Op
 		reduction Reduction
 	}{{loops.Add, Sum}, {loops.BitAnd, BitAnd}, {loops.BitOr, BitOr}, {loops.BitXor, BitXor}} {
-		if m.folds(s.Value, candidate.op) {
+		if m.folds(value, candidate.op) {
 			return candidate.reduction
 		}
 	}
@@ -54,6 +58,11 @@ func (m matcher) is(e *loops.Expr) bool { return e.Op == loops.Operand && e.Int 
 
 func (m matcher) occursIn(e *loops.Expr) bool {
 	return m.is(e) || slices.ContainsFunc(e.Args, m.occursIn)
+}
+
+// skips reports whether e is c ? update : accumulator, where c does not depend on the accumulator.
+func (m matcher) skips(e *loops.Expr) bool {
+	return e.Op == loops.Select && m.is(e.Args[2]) && !m.occursIn(e.Args[0])
 }
 
 // folds reports whether e combines the accumulator, once, with other values by op.

@@ -27,6 +27,10 @@ func (x *extractor) step(s loops.Stmt, sc scope) (scope, error) {
 		if x.usage.counters[a.Target.Var] {
 			return x.assignCounter(a, sc, after)
 		}
+		if _, declares := s.(*loops.Declare); declares && sc.guard != nil {
+			// A new variable has no value to keep, which would tie it to the iteration before.
+			a.Value, sc.guard = loops.Apply(loops.Select, sc.guard, a.Value, loops.Int(loops.Int32, 0).As(a.Value.Type)), nil
+		}
 		return after, x.assign(a, sc)
 	}
 	switch s := s.(type) {

@@ -119,6 +119,7 @@ func (x *extractor) listStatements() {
 		if s.Guard != nil {
 			s.Guard = s.Guard.Rewrite(x.parameterValue)
 		}
+		markReadable(s.Statement)
 		r.Statements = append(r.Statements, s.Statement)
 		for _, access := range s.Accesses() {
 			if !slices.Contains(r.Arrays, access.Array) {

@@ -10,7 +10,7 @@
 //     source's order, and never side by side in a parallel or vector loop.
 //
 // The one relaxation is that updates of a reduction may swap, or gather in the
-// lanes of a vector.
+// lanes of a vector or in threads.
 package legal
 
 import (
@@ -68,6 +68,16 @@ func (c checker) order() error {
 	return nil
 }
 
+// foldsInto reports whether the loop at the given depth does nothing to the dependence's array
+// but fold values into one cell, so that each thread can keep a partial result.
+func (c checker) foldsInto(d deps.Dependence, depth int) bool {
+	if !d.Commutes {
+		return false
+	}
+	_, ok := deps.FoldInto(d.First.Array, c.tree.Around(d.From, depth))
+	return ok
+}
+
 // keeps follows a dependence down the loops that enclose both its ends. Pairs that one
 // loop puts in the right order are settled; those that it ties go on to the next.
 func (c checker) keeps(d deps.Dependence, inTextualOrder bool) error {
@@ -83,7 +93,7 @@ func (c checker) keeps(d deps.Dependence, inTextualOrder bool) error {
 		switch {
 		case depth < scope:
 			err = c.violation(d, backward.Union(forward), diag.Separated, loop.Name)
-		case loop.Mark == schedule.Parallel || loop.Mark == schedule.Vector && !d.Commutes:
+		case loop.Mark == schedule.Parallel && !c.foldsInto(d, depth) || loop.Mark == schedule.Vector && !d.Commutes:
 			err = c.violation(d, backward.Union(forward), diag.SideBySide, loop.Name)
 		case !d.Commutes:
 			err = c.violation(d, backward, diag.Swapped, loop.Name)

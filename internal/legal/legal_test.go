@@ -35,6 +35,8 @@ func TestAccepts(t *testing.T) {
 		{rowSums, "expand(g, i); distribute(i); interchange(i, j)"},
 		{rowSums, "expand(g, i); contract(g_i, i); parallel(i)"},
 		{total, "reverse(i); interchange(i, j); vectorise(j, 8)"},
+		{total, "parallel(i)"},
+		{"for i in 0..n for j in 0..n A[i][j] = 1 / x[j] + 2 / x[i];", "tile(i, 4); hoist(i_tile, i); hoist(i, j)"},
 		{broadcast, "pack(i, x[j]); split(S0, j < i); parallel(i)"},
 		{"for i in 0..n { t = 0; if (x[i] > 0) t = x[i]; y[i] = t; }", "expand(t, i); vectorise(i, 4)"},
 	} {
@@ -54,7 +56,7 @@ func TestRejects(t *testing.T) {
 		{stencil, "vectorise(j, 4)", "flow on A: S0(i=1, j=1) at 4:57, S0(i=1, j=2) at 4:81: side by side in j"},
 		{producer, "fuse(S0.i, S1.i)", "flow on x: S0(i=1) at 4:29, S1(i=0) at 4:74: swap in i"},
 		{"for i in 0..n { x[i] = 0; y[i] = x[i]; }", "distribute(i, [S1], [S0])", "flow on x: S0(i=0) at 4:31, S1(i=0) at 4:48: swap"},
-		{total, "parallel(i)", "flow on u: S0(i=0, j=0) at 4:57, S0(i=1, j=0) at 4:57: side by side in i"},
+		{"for i in 0..n for j in 0..n u[j] += M[i][j];", "parallel(i)", "flow on u: S0(i=0, j=0) at 4:57, S0(i=1, j=0) at 4:57: side by side in i"},
 		{"for i in 0..n g += x[i];", "reverse(i)", "flow on g: S0(i=0) at 4:29, S0(i=1) at 4:29: swap in i"},
 		{"for i in 0..n { u[0] += v[i]; u[0] |= 1; }", "distribute(i)", "flow on u: S1(i=0) at 4:45, S0(i=1) at 4:31: swap"},
 		{"for i in 0..n { u[0] += v[i]; v[i] = u[0]; }", "vectorise(i, 4)", "flow on u: S0(i=0) at 4:31, S1(i=1) at 4:52: side by side in i"},
@@ -62,6 +64,7 @@ func TestRejects(t *testing.T) {
 		{rowSums, "expand(g, i); contract(g_i, i); distribute(i)", "f.c:4:31: i is no longer an ordinary loop around all uses of g_i"},
 		{rowSums, "expand(g, i); contract(g_i, i); unroll(i, 2)", "f.c:4:31: i is no longer an ordinary loop around all uses of g_i"},
 		{"for i in 0..n for j in 1..n x[j] = x[j - 1];", "pack(i, x[j - 1])", "flow on x: S0(i=0, j=1) at 4:57, x_pack(i=0, j=2) at 4:64: swap"},
+		{"for i in 0..n for j in 0..n x[j] = 1 / x[0];", "hoist(i, j)", "flow on x: S0(i=0, j=0) at 4:57, S0_hoist(i=0, j=1) at 4:68: swap"},
 		{broadcast, "pack(i, x[j]); shift(S0.i, 1)", "f.c:4:67: x_pack would not hold what S0 reads from it"},
 		{broadcast, "pack(i, x[j]); fuse(x_pack.j, S0.j)", "f.c:4:67: x_pack would not hold what S0 reads from it"},
 	} {

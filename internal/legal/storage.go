@@ -59,9 +59,9 @@ func (c checker) filler(array *model.Array) *schedule.Leaf {
 	return nil
 }
 
-// accesses returns a leaf's write and reads, looking through packed buffers.
+// accesses returns a leaf's write and its source's reads, looking through packed buffers.
 func (c checker) accesses(leaf *schedule.Leaf) []model.Access {
-	all := leaf.Accesses()
+	all := leaf.Accesses()[:1+len(leaf.Source.Reads)]
 	for i, access := range all {
 		if filler := c.filler(access.Array); filler != nil {
 			all[i] = filler.Reads[0]
@@ -81,12 +81,8 @@ func (c checker) sameOperations(leaf *schedule.Leaf) error {
 		if e.Op != loops.Operand || c.filler(leaf.Reads[e.Int].Array) == nil {
 			return nil
 		}
-		return c.filler(leaf.Reads[e.Int].Array).Value.Rewrite(func(inner *loops.Expr) *loops.Expr {
-			if inner.Op != loops.Operand {
-				return nil
-			}
-			return &loops.Expr{Op: loops.Operand, Type: inner.Type, Int: e.Int}
-		})
+		filler := c.filler(leaf.Reads[e.Int].Array)
+		return schedule.Renumber(filler.Value, filler.Reads, c.accesses(leaf)[1:])
 	})
 	if !whole.Same(leaf.Source.Value) || leaf.Guard != leaf.Source.Guard {
 		return diag.At(leaf.Pos, "%s would compute another value than the source does", leaf.Name)
@@ -106,7 +102,7 @@ func (c checker) fills(filler, user *schedule.Leaf, read model.Access) bool {
 	}
 	cell := slices.Concat(positions(filler, scope), read.Subscripts)
 	turn := positions(filler, len(filler.Path))
-	return determines(filler, cell, filler.Reads[0].Subscripts) && determines(filler, turn, read.Subscripts) && determines(filler, cell, turn)
+	return determines(filler, cell, filler.Inputs(filler.Value)) && determines(filler, turn, read.Subscripts) && determines(filler, cell, turn)
 }
 
 func positions(leaf *schedule.Leaf, depth int) schedule.Row {

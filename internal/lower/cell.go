@@ -113,19 +113,15 @@ func apart(x, y *cell) bool {
 
 // memory returns the load of a cell, which is also the target of a store to it.
 func (c *code) memory(x *cell) *loops.Expr {
-	layout := c.Layouts[x.Array]
-	if len(layout.Axes) == 0 {
-		return loops.Ref(layout.Var)
-	}
-	first := c.offset(layout, func(a Axis) presburger.Expr { return x.Subscripts[a.Subscript].Sub(a.Origin) })
-	if x.lanes == 0 {
-		return loops.Ref(layout.Var, first)
+	layout, first := c.Layouts[x.Array], c.Element(x.Access)
+	if x.lanes == 0 || len(layout.Axes) == 0 {
+		return first
 	}
 	stride := c.offset(layout, func(a Axis) presburger.Expr { return presburger.Const(x.steps[a.Subscript]) })
 	if layout.Var.Rows != nil {
 		stride, c.strandsLanes = stride.Args[1], c.strandsLanes || c.crossesRows(x)
 	}
-	load := &loops.Expr{Op: loops.LoadLanes, Type: layout.Var.Type, Lanes: x.lanes, Var: layout.Var, Args: []*loops.Expr{first, stride}}
+	load := &loops.Expr{Op: loops.LoadLanes, Type: layout.Var.Type, Lanes: x.lanes, Var: layout.Var, Args: []*loops.Expr{first.Args[0], stride}}
 	if x.mask != nil {
 		load.Args = append(load.Args, x.mask.from, x.mask.to)
 	}

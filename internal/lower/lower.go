@@ -66,6 +66,15 @@ func (l *Lowerer) offset(layout *Layout, position func(Axis) presburger.Expr) *l
 	return total()
 }
 
+// Element returns the load of the cell that an access names, which is also the target of a store to it.
+func (l *Lowerer) Element(access model.Access) *loops.Expr {
+	layout := l.Layouts[access.Array]
+	if len(layout.Axes) == 0 {
+		return loops.Ref(layout.Var)
+	}
+	return loops.Ref(layout.Var, l.offset(layout, func(a Axis) presburger.Expr { return access.Subscripts[a.Subscript].Sub(a.Origin) }))
+}
+
 // Lanes returns how many iterations of a vector loop fit in one vector of all its leaves.
 func Lanes(leaves []*schedule.Leaf, size int64, vectorBytes int) int {
 	lanes := int(size & -size) // the largest power of two that divides size
@@ -98,7 +107,7 @@ func CanVectorise(leaf *schedule.Placed) bool {
 	}
 	// Any other scalar target would need a store from one lane.
 	return (len(leaf.Write.Subscripts) > 0 || deps.ReductionOf(leaf.Leaf.Statement) != deps.NotReduction) &&
-		(leaf.Leaf.Role == schedule.Pack || linearIn(lane, leaf.Counters...))
+		linearIn(lane, leaf.Inputs(leaf.Leaf.Value)...) && (leaf.Leaf.Role == schedule.Pack || linearIn(lane, leaf.Counters...))
 }
 
 // CrossesRowPointers reports whether a vector of the leaf would have lanes in rows that lie

@@ -24,14 +24,7 @@ type partialKey struct {
 // drivers if the cell is this leaf's alone and stays in a register, and otherwise at once.
 func (c *code) reduce(in *instance) {
 	x, reduction := in.cells[0], deps.ReductionOf(in.leaf.Leaf.Statement)
-	// Where an operation is idempotent, the cell's own value is as good as an identity.
-	identity := func() *loops.Expr {
-		if reduction == deps.Sum || reduction == deps.BitXor {
-			// Adding -0.0 changes nothing, whereas -0.0 + 0.0 is 0.0.
-			return c.widen(&loops.Expr{Op: loops.Const, Type: x.Array.Var.Type, Float: math.Copysign(0, -1)}, in.lanes)
-		}
-		return c.widen(c.load(x, nil), in.lanes)
-	}
+	identity := c.widen(Identity(reduction, x.Array.Var.Type), in.lanes)
 	update := func() *loops.Expr {
 		value := c.valueOf(in, nil)
 		if in.mask != nil {
@@ -41,16 +34,16 @@ func (c *code) reduce(in *instance) {
 	}
 	const ownSites = 2 // the write and the read
 	if x.register == nil || len(x.sites) > ownSites {
-		in.partial = identity()
-		c.store(x, combine(reduction, c.load(x, nil), foldLanes(reduction, update())))
+		in.partial = identity
+		c.store(x, Combine(reduction, c.load(x, nil), foldLanes(reduction, update())))
 		return
 	}
 	key := partialKey{x, in.point[in.lane].Constant(), in.accumulator}
 	if c.partials[key] == nil {
 		partial := &loops.Var{Name: x.register.Name, Type: x.register.Type, Lanes: in.lanes}
 		c.partials[key] = partial
-		c.before = append(c.before, &loops.Declare{Var: partial, Value: identity()})
-		total := &assignment{target: loops.Ref(x.register), value: combine(reduction, loops.Ref(x.register), foldLanes(reduction, loops.Ref(partial)))}
+		c.before = append(c.before, &loops.Declare{Var: partial, Value: identity})
+		total := &assignment{target: loops.Ref(x.register), value: Combine(reduction, loops.Ref(x.register), foldLanes(reduction, loops.Ref(partial)))}
 		c.after = append(share([]*assignment{total}, c.values), c.after...)
 	}
 	in.partial = loops.Ref(c.partials[key])
@@ -63,12 +56,36 @@ func foldLanes(reduction deps.Reduction, v *loops.Expr) *loops.Expr {
 		return v
 	}
 	for size := v.Lanes / 2; size > 0; size /= 2 {
-		v = combine(reduction, v, blocks(loops.OddBlocks, v, v, size))
+		v = Combine(reduction, v, blocks(loops.OddBlocks, v, v, size))
 	}
 	return loops.Apply(loops.FirstLane, v)
 }
 
-func combine(reduction deps.Reduction, a, b *loops.Expr) *loops.Expr {
+// Identity returns the value that a reduction can fold in to no effect.
+func Identity(reduction deps.Reduction, t loops.Type) *loops.Expr {
+	highest := int64(uint64(math.MaxUint64) >> (64 - 8*t.Size()))
+	allBits, lowest := highest, int64(0)
+	if t.IsSigned() {
+		highest = int64(uint64(highest) >> 1)
+		allBits, lowest = -1, -highest-1
+	}
+	whole, float := int64(0), math.Copysign(0, -1) // -0.0 + 0.0 is 0.0
+	switch reduction {
+	case deps.Minimum:
+		whole, float = highest, math.Inf(1)
+	case deps.Maximum:
+		whole, float = lowest, math.Inf(-1)
+	case deps.BitAnd:
+		whole = allBits
+	}
+	if t.IsFloat() {
+		return &loops.Expr{Op: loops.Const, Type: t, Float: float}
+	}
+	return loops.Int(t, whole)
+}
+
+// Combine folds two partial results into one.
+func Combine(reduction deps.Reduction, a, b *loops.Expr) *loops.Expr {
 	op := [...]loops.Op{deps.Sum: loops.Add, deps.Minimum: loops.Min, deps.Maximum: loops.Max,
 		deps.BitAnd: loops.BitAnd, deps.BitOr: loops.BitOr, deps.BitXor: loops.BitXor}[reduction]
 	if op == loops.Add && a.Lanes == 0 {

@@ -29,6 +29,8 @@ func wrapping(e *loops.Expr, accumulator int64) *loops.Expr {
 	switch {
 	case !holds || e.Op == loops.Operand:
 		return e
+	case e.Op == loops.Select:
+		return e.With(e.Args[0], wrapping(e.Args[1], accumulator), e.Args[2])
 	case e.Op == loops.Convert:
 		return wrapping(e.Args[0], accumulator).As(e.Type)
 	}

@@ -53,7 +53,7 @@ func expectFastPath(t *testing.T, trace string) {
 // and may name a -D flag that the same output must survive.
 func TestCases(t *testing.T) {
 	// One program sets these traps itself.
-	const ownWarnings = " -Wno-unknown-warning-option -Wno-misleading-indentation -Wno-multistatement-macros"
+	const ownWarnings = " -Wno-unknown-warning-option -Wno-misleading-indentation -Wno-multistatement-macros -Wno-pass-failed"
 	forEachFile(t, func(t *testing.T, name string, text []byte) {
 		heading := text[:min(len(text), 400)]
 		result := optimise(t, name, text, pipeline.Options{Target: lookup(t, "native"), Force: true})

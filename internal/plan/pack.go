@@ -52,46 +52,61 @@ func (e *Editor) pack(scope schedule.Nest, user *schedule.Leaf, number int) erro
 	if b := e.Tree.Buffer(read.Array); read.Conditional || b != nil && b.Packed {
 		return fmt.Errorf("%s is read only under a condition, or is packed already", read.Array.Name)
 	}
-	var varying []int
-	for depth := scope.Depth + 1; depth < len(user.Path); depth++ {
-		if placed.Uses(schedule.Dim(depth)) {
-			varying = append(varying, depth)
-		}
-	}
+	varying := varyingDepths(scope, user, placed.Subscripts)
 	if len(varying) == 0 {
 		return fmt.Errorf("%v is a single cell inside %s", read, scope.Loop().Name)
 	}
 	copyOrder, layout := packOrders(user, placed, varying)
-
 	copied := foldable(user.Statement, number)
-	buffer := e.addBuffer(read.Array.Name+"_pack", copied.Type, len(layout))
+	cell := e.addFiller(scope, user, read.Array.Name+"_pack", copied, copyOrder, layout)
+	user.Edit(func(changed *model.Statement) {
+		changed.Reads[number] = cell
+		changed.Value = replace(changed.Value, copied, operand(copied.Type, number))
+	})
+	return nil
+}
+
+// varyingDepths returns the loops inside the scope that some placed expressions depend on.
+func varyingDepths(scope schedule.Nest, user *schedule.Leaf, placed schedule.Row) (depths []int) {
+	for depth := scope.Depth + 1; depth < len(user.Path); depth++ {
+		if placed.Uses(schedule.Dim(depth)) {
+			depths = append(depths, depth)
+		}
+	}
+	return depths
+}
+
+// addFiller adds a buffer, and a leaf that fills it with a part of the user's value. The buffer's
+// dimensions and the filler's loops are the user's loops at the given depths. It returns the user's cell.
+func (e *Editor) addFiller(scope schedule.Nest, user *schedule.Leaf, name string, part *loops.Expr, order, layout []int) model.Access {
+	buffer := e.addBuffer(name, part.Type, max(len(layout), 1))
 	buffer.Packed, buffer.Scope = true, scope.Loop().Name
-	cell := model.Access{Array: buffer.Array, Pos: read.Pos}
-	for _, depth := range layout {
-		cell.Subscripts = append(cell.Subscripts, user.Path[depth].At)
+	reads := user.ReadsIn(part)
+	cell := model.Access{Array: buffer.Array, Subscripts: make([]presburger.Expr, buffer.Array.Rank), Pos: user.Pos}
+	if len(reads) > 0 {
+		cell.Pos = reads[0].Pos
+	}
+	for i, depth := range layout {
+		cell.Subscripts[i] = user.Path[depth].At
 	}
 
 	filler := &schedule.Leaf{Source: user.Source, Role: schedule.Pack, Path: slices.Clone(user.Path[:scope.Depth+1])}
-	filler.Statement = &model.Statement{Name: buffer.Array.Name, Loops: user.Loops, Domain: user.Domain, Pos: read.Pos,
-		Write: cell, Reads: []model.Access{read}, Value: replace(copied, operand(read.Array.Var.Type, number), operand(read.Array.Var.Type, 0))}
-	for _, depth := range copyOrder {
+	filler.Statement = &model.Statement{Name: buffer.Array.Name, Loops: user.Loops, Domain: user.Domain, Pos: cell.Pos,
+		Write: cell, Reads: reads, Value: schedule.Renumber(part, user.Reads, reads)}
+	for _, depth := range order {
 		loop := *user.Path[depth].Loop
 		if loop.Mark != schedule.Vector {
 			loop = schedule.Loop{Name: loop.Name}
 		}
 		filler.Path = append(filler.Path, schedule.Level{Loop: &loop, At: user.Path[depth].At})
 	}
-	user.Edit(func(changed *model.Statement) {
-		changed.Reads[number] = cell
-		changed.Value = replace(changed.Value, copied, operand(copied.Type, number))
-	})
-	// The copy is made as late as it can be: just before the part of the body that uses it.
-	for _, child := range scope.Body().Children() {
+	// The buffer is filled as late as it can be: just before the part of the body that uses it.
+	for _, child := range e.Tree.Around(user, scope.Depth).Body().Children() {
 		if slices.Contains(child.Leaves, user) {
 			e.Tree.Replace(child.Leaves[:1], filler, child.Leaves[0])
 		}
 	}
-	return nil
+	return cell
 }
 
 // packOrders returns the order of the copying loops, which follows the source array, and of

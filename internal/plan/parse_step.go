@@ -62,6 +62,8 @@ func (p *parser) step(start diag.Pos, verb string) Step {
 		return Vectorise{loop, p.count()}
 	case "pack":
 		return p.pack()
+	case "hoist":
+		return Hoist{p.loops(1), p.then().name()}
 	case "expand":
 		array := p.name()
 		if !p.accept(',') {

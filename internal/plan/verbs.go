@@ -42,6 +42,7 @@ func verbs() []verb {
 		{"accumulators", "i, 4", "", "reduce reduction interleave"},
 		{"vectorise", "j, 8", "vectorize", "simd vector"},
 		{"pack", "S0.k_tile, B[k][j]", "", "copy cache"},
+		{"hoist", "S0.j_tile, i", "", "licm precompute"},
 		{"expand", "sum, j", "", "privatise privatize private"},
 		{"contract", "sum_j, j_tile", "", ""},
 		{"auto", "", "", "automatic"},

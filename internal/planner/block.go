@@ -56,11 +56,15 @@ func (p *planner) tile(g *group, t tiling) []string {
 	return names
 }
 
+func (g *group) deservesThreads(ctx context) bool {
+	open := g.Depth == 0 && slices.ContainsFunc(g.axes, func(a *axis) bool { return a.isOpen() })
+	return !ctx.threaded && (g.work >= minThreadedWork || open)
+}
+
 // thread shares the tiling's loops among threads: the leading parallel ones if there are
 // such, or else a wavefront of the first two.
 func (p *planner) thread(g *group, t tiling, names []string, ctx context) context {
-	open := g.Depth == 0 && slices.ContainsFunc(g.axes, func(a *axis) bool { return a.isOpen() })
-	if ctx.threaded || g.work < minThreadedWork && !open {
+	if !g.deservesThreads(ctx) {
 		return ctx
 	}
 	parallel := 0
@@ -147,15 +151,19 @@ func (p *planner) blockFor(g *group, k kernel, axes []*axis, sizes map[*axis]int
 	parallel := filter(axes, func(a *axis) bool { return a.trip > 1 && a.isParallel() })
 	var t tiling
 	var streaming *axis
+	hoists := false
 	for _, a := range p.byStride(g, parallel) {
 		if a.name == k.driver.label() {
 			streaming = a
+		} else if p.repeatsAlong(g, a) {
+			hoists = true
+			t.add(a, roundDown(hoistedRows, max(sizes[a], 1)))
 		} else {
 			t.add(a, max(sizes[a], 1))
 		}
 	}
 	// A streaming loop is cut only if threads have nothing else, or if the pieces are used again.
-	if streaming != nil && (len(t.axes) == 0 || len(parallel) < len(axes) || len(axes) == len(g.axes) && p.usesBuffers(g)) {
+	if streaming != nil && (len(t.axes) == 0 || hoists || len(parallel) < len(axes) || len(axes) == len(g.axes) && p.usesBuffers(g)) {
 		t.add(streaming, roundDown(streamBytes/int64(g.main.Value.Type.Size()), max(sizes[streaming], 1)))
 	}
 	ctx.blocked = true

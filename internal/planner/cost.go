@@ -56,7 +56,7 @@ func operationsOf(leaves ...*schedule.Leaf) operations {
 			switch {
 			case e.Op == loops.Div || e.Op == loops.Rem || e.Func == "sqrt":
 				ops.cycles += divideCost
-			case e.Op == loops.Call && e.Func != "fabs" && e.Func != "abs":
+			case e.CallsLibrary():
 				ops.calls++
 			default:
 				ops.cycles += simpleCost
@@ -80,7 +80,7 @@ func latency(e *loops.Expr, chosen func(read int) bool) float64 {
 	switch {
 	case longest == 0:
 		return 0
-	case e.Op == loops.Div || e.Op == loops.Call:
+	case e.Op == loops.Div || e.Func == "sqrt" || e.CallsLibrary():
 		return longest + divideLatency
 	case e.Type.IsFloat():
 		return longest + floatLatency

@@ -5,34 +5,45 @@ import (
 	"slices"
 
 	"polyloop/internal/deps"
+	"polyloop/internal/loops"
 	"polyloop/internal/model"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
 )
 
-// pack copies an operand just outside the innermost run of loops that use it again, if no
-// write to it comes in between.
-func (p *planner) pack(leaf *schedule.Leaf, number int) {
-	read, placed := leaf.Reads[number], leaf.Place().Reads[number]
+// pack copies the operands of a product that are worth it.
+func (p *planner) pack(leaf *schedule.Leaf) {
+	for number, read := range leaf.Reads[:len(leaf.Source.Reads)] {
+		if read.SameCell(leaf.Write) || read.Conditional || !isRead(leaf, read, leaf.Value) {
+			continue
+		}
+		scope, ok := p.scopeFor(leaf, &loops.Expr{Op: loops.Operand, Int: int64(number)})
+		if ok && leaf.Place().Reads[number].Uses(schedule.Dims(scope, len(leaf.Path))...) {
+			p.apply(plan.Pack{Loop: scopeName(leaf, scope), Operand: plan.Operand{Array: read.Array.Name, Subscripts: read.Subscripts}})
+			p.vectoriseCopy(p.Tree.Users(leaf.Reads[number].Array)[0])
+		}
+	}
+}
+
+// scopeFor returns how many loops should stand around the filling of a buffer with a part of a leaf's
+// value. That is just outside the innermost run of loops that use it again, if no write to it comes in between.
+func (p *planner) scopeFor(leaf *schedule.Leaf, part *loops.Expr) (scope int, ok bool) {
+	inputs, placed := leaf.Inputs(part), leaf.Place().Inputs(part)
 	const worthwhile = 3
-	scope, reuses := 0, int64(1)
+	reuses := int64(1)
 	for depth, level := range slices.Backward(leaf.Path) {
-		varies := placed.Uses(schedule.Dim(depth)) || read.Uses(level.At.Vars()...)
+		varies := placed.Uses(schedule.Dim(depth)) || inputs.Uses(level.At.Vars()...)
 		if level.Loop.IsPoint() || varies && reuses < worthwhile {
 			continue
 		}
-		if varies || depth == 0 || level.Loop.Mark == schedule.Parallel || !p.isSettled(leaf, read, depth) || !p.staysInCache(leaf, placed, depth) {
+		if varies || depth == 0 || level.Loop.Mark == schedule.Parallel || !p.staysInCache(leaf, placed, depth) ||
+			!all(leaf.ReadsIn(part), func(read model.Access) bool { return p.isSettled(leaf, read, depth) }) {
 			break
 		}
 		repeats := p.sizes.extent(leaf, depth, level.At)
 		scope, reuses = depth, min(reuses*min(repeats.most, worthwhile), worthwhile)
 	}
-	if reuses < worthwhile || !placed.Uses(schedule.Dims(scope, len(leaf.Path))...) {
-		return
-	}
-	p.apply(plan.Pack{Loop: plan.Loops{Statement: leaf.Name, Names: []string{leaf.Path[scope-1].Loop.Name}},
-		Operand: plan.Operand{Array: read.Array.Name, Subscripts: read.Subscripts}})
-	p.vectoriseCopy(p.Tree.Users(leaf.Reads[number].Array)[0])
+	return scope, reuses >= worthwhile
 }
 
 // isSettled reports whether nothing in the leaf's loop at the given depth writes what it is going to read.
@@ -44,7 +55,7 @@ func (p *planner) isSettled(leaf *schedule.Leaf, read model.Access, depth int) b
 	})
 }
 
-func (p *planner) staysInCache(leaf *schedule.Leaf, placed model.Access, outer int) bool {
+func (p *planner) staysInCache(leaf *schedule.Leaf, placed schedule.Row, outer int) bool {
 	bytes := float64(leaf.LaneSize())
 	for depth := outer; depth < len(leaf.Path); depth++ {
 		if placed.Uses(schedule.Dim(depth)) {

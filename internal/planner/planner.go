@@ -42,18 +42,25 @@ const budget = 400_000
 
 // Choose returns an editor that has applied a plan to the region.
 func Choose(region *model.Region, analysis *deps.Analysis, ambition Ambition, opts Options) (*plan.Editor, error) {
-	p := &planner{Editor: &plan.Editor{Tree: schedule.New(region), Analysis: analysis}, Options: opts,
-		ambition: ambition, knownSpans: map[spanKey][]span{}}
-	err := presburger.Try(func() error {
-		p.sizes = guessSizes(region)
+	editor := &plan.Editor{Tree: schedule.New(region), Analysis: analysis}
+	return editor, complete(editor, ambition, opts, (*planner).nest)
+}
+
+// complete plans the loops in the given way, between the steps that change storage.
+func complete(editor *plan.Editor, ambition Ambition, opts Options, planLoops func(*planner, schedule.Nest, context)) error {
+	p := &planner{Editor: editor, Options: opts, ambition: ambition, knownSpans: map[spanKey][]span{}}
+	return presburger.Try(func() error {
+		p.sizes = guessSizes(p.Tree.Region)
 		if ambition == Everything {
 			p.expand()
 		}
-		p.nest(p.Tree.Root(), context{threaded: opts.Serial})
+		planLoops(p, p.Tree.Root(), context{threaded: opts.Serial})
+		for _, leaf := range filter(p.Tree.Leaves, func(leaf *schedule.Leaf) bool { return leaf.Role == schedule.Compute }) {
+			p.hoist(leaf)
+		}
 		p.contract()
 		return nil
 	})
-	return p.Editor, err
 }
 
 // A Gain says where a plan's speed comes from.
@@ -71,7 +78,7 @@ func GainOf(steps plan.Plan) Gain {
 	gain := NoGain
 	for _, step := range steps {
 		switch step.(type) {
-		case plan.Vectorise, plan.Jam, plan.Interchange, plan.Permute, plan.Schedule:
+		case plan.Vectorise, plan.Jam, plan.Interchange, plan.Permute, plan.Schedule, plan.Hoist:
 			return BetterLoops
 		case plan.Parallel, plan.Wavefront:
 			gain = ThreadsOnly
@@ -136,6 +143,7 @@ func (p *planner) loop(nest schedule.Nest, ctx context) {
 	case ambitious && p.splitAtPivot(g, ctx):
 	case ambitious && p.product(g, ctx):
 	case !ctx.blocked && p.block(g, ctx):
+	case ambitious && p.fold(g, ctx):
 	case ambitious && p.triangle(g, ctx):
 	case ambitious && !ctx.waved && p.wave(g, ctx):
 	case p.kernel(g, ctx):

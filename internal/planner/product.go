@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"polyloop/internal/deps"
-	"polyloop/internal/model"
 	"polyloop/internal/plan"
+	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
 
@@ -59,8 +59,8 @@ func (p *planner) productOf(g *group) *product {
 
 // sides counts the operands that vary along the rows and along the vectors of a kernel. It
 // reports false if one varies along both.
-func sides(g *group, k kernel) (rows, columns int64, ok bool) {
-	for _, a := range operands(g.main) {
+func (p *planner) sides(g *group, k kernel) (rows, columns int64, ok bool) {
+	for _, a := range p.factors(g, k.jam, k.vector) {
 		switch inRows, inColumns := a.Uses(k.jam.name), a.Uses(k.vector.name); {
 		case inRows && inColumns:
 			return 0, 0, false
@@ -75,7 +75,7 @@ func sides(g *group, k kernel) (rows, columns int64, ok bool) {
 
 // registerTile picks the shape that does the most useful updates for each load.
 func (p *planner) registerTile(g *group, k kernel) (best kernel, bestScore float64) {
-	rowOperands, columnOperands, ok := sides(g, k)
+	rowOperands, columnOperands, ok := p.sides(g, k)
 	if !ok {
 		return k, 0
 	}
@@ -102,7 +102,7 @@ func (p *planner) registerTile(g *group, k kernel) (best kernel, bestScore float
 
 // cacheTile sets a product's tile sizes. Each iteration of its driver adds the given number of terms.
 func (p *planner) cacheTile(g *group, pr *product, terms int64) {
-	rowOperands, columnOperands, _ := sides(g, pr.kernel)
+	rowOperands, columnOperands, _ := p.sides(g, pr.kernel)
 	size := int64(g.main.LaneSize())
 	depth := roundDown(int64(p.Target.L1)/3/(max(pr.rows, 8)*rowOperands*size), 32)
 	pr.depth = max(depth/terms, 1)
@@ -162,8 +162,8 @@ func (p *planner) product(g *group, ctx context) bool {
 
 // extends reports whether an axis of the result gives more of the same as the rows or the
 // vectors do: the operands on the other side are the same all along it.
-func (g *group) extends(a, side *axis) bool {
-	return all(operands(g.main), func(read model.Access) bool { return read.Uses(side.name) || !read.Uses(a.name) })
+func (p *planner) extends(g *group, a, side *axis) bool {
+	return all(p.factors(g, side), func(factor schedule.Row) bool { return factor.Uses(side.name) || !factor.Uses(a.name) })
 }
 
 // batchTiling moves a product's other axes outwards. Where its rows or vectors are too short
@@ -174,7 +174,7 @@ func (p *planner) batchTiling(g *group, pr *product, ctx context) tiling {
 	sizes := map[*axis]int64{}
 	batch := p.byStride(g, filter(pr.batch, (*axis).isParallel))
 	for _, a := range slices.Backward(batch) {
-		switch rows, columns := g.extends(a, pr.jam), g.extends(a, pr.vector); {
+		switch rows, columns := p.extends(g, a, pr.jam), p.extends(g, a, pr.vector); {
 		case ctx.blocked && !a.isOpen() && (rows || columns):
 			sizes[a] = a.most
 		case rows && moreRows > 1:
@@ -200,7 +200,7 @@ func (g *group) isOneAccumulation() bool {
 func (p *planner) productKernel(g *group, pr *product) {
 	outer, _, inner := pr.loops(g)
 	inner = filter(g.axes, func(a *axis) bool { return slices.Contains(inner, a) })
-	columns := filter(outer, func(a *axis) bool { return g.extends(a, pr.vector) })
+	columns := filter(outer, func(a *axis) bool { return p.extends(g, a, pr.vector) })
 	rows := filter(outer, func(a *axis) bool { return !slices.Contains(columns, a) })
 	names := p.arrangeSourceLoops(g, slices.Concat(rows, []*axis{pr.jam}, columns, []*axis{pr.vector}, inner), pr.kernel)
 	if first := inner[0]; !first.fits(pr.depth) {
@@ -211,9 +211,6 @@ func (p *planner) productKernel(g *group, pr *product) {
 		p.reorder(g, []string{g.main.Path[depth].Loop.Name})
 	}
 	p.markPoints(g, pr.kernel, names)
-	for number, read := range g.main.Reads {
-		if !read.SameCell(g.main.Write) && !read.Conditional {
-			p.pack(g.main, number)
-		}
-	}
+	p.hoist(g.main)
+	p.pack(g.main)
 }

@@ -7,22 +7,12 @@ import (
 	"polyloop/internal/model"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
-	"polyloop/presburger"
 )
 
 // Resume finishes a plan that the user has begun. The loops that the user has made, moved or
 // marked stay where they are, and may get threads; the planner works inside them.
 func Resume(editor *plan.Editor, ambition Ambition, opts Options) error {
-	p := &planner{Editor: editor, Options: opts, ambition: ambition, knownSpans: map[spanKey][]span{}}
-	return presburger.Try(func() error {
-		p.sizes = guessSizes(p.Tree.Region)
-		if ambition == Everything {
-			p.expand()
-		}
-		p.resume(p.Tree.Root(), context{threaded: opts.Serial})
-		p.contract()
-		return nil
-	})
+	return complete(editor, ambition, opts, (*planner).resume)
 }
 
 func (p *planner) resume(nest schedule.Nest, ctx context) {

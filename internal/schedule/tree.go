@@ -59,8 +59,8 @@ type Role uint8
 
 // The roles.
 const (
-	// Pack copies an operand into a buffer. Its path leaves out the loops in which the
-	// operand does not vary, and instances that fall on the same iteration run once.
+	// Pack puts an operand, or a part of the value, into a buffer. Its path leaves out the loops in which
+	// that does not vary, and instances that fall on the same iteration run once.
 	Pack Role = iota
 	Compute
 	// CopyOut moves a final value from expanded storage to the user's.
@@ -70,7 +70,8 @@ const (
 // A Leaf is a set of instances of one source statement.
 type Leaf struct {
 	// Statement is what the leaf runs now. It is never modified, only replaced, so that
-	// analyses can be cached by its address. A Compute leaf numbers its reads as Source does.
+	// analyses can be cached by its address. A Compute leaf numbers its reads as Source does,
+	// and has one more for each hoisted part.
 	*model.Statement
 	Source *model.Statement
 	Role   Role

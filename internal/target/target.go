@@ -50,13 +50,15 @@ const CacheLine = 64
 func Slides(lanes, laneSize int) bool { return lanes*laneSize == CacheLine && laneSize >= 4 }
 
 // Names lists the names that Lookup accepts.
-const Names = "native, x86-64-v3, x86-64-v4, arm64"
+const Names = "native, x86-64, x86-64-v3, x86-64-v4, arm64"
 
 // Lookup returns the named target.
 func Lookup(name string) (Target, error) {
 	switch name {
 	case "native":
 		return native(), nil
+	case "x86-64":
+		return Target{Name: name, ISA: SSE2, VectorBytes: 16, Registers: 16, L1: 32 << 10, L2: 256 << 10}, nil
 	case "x86-64-v3":
 		return Target{Name: name, ISA: AVX2, VectorBytes: 32, Registers: 16, L1: 32 << 10, L2: 512 << 10}, nil
 	case "x86-64-v4":
@@ -68,7 +70,7 @@ func Lookup(name string) (Target, error) {
 }
 
 func native() Target {
-	t := Target{Name: "x86-64", ISA: SSE2, VectorBytes: 16, Registers: 16, L1: 32 << 10, L2: 256 << 10}
+	t, _ := Lookup("x86-64")
 	if runtime.GOARCH == "arm64" {
 		t, _ = Lookup("arm64")
 	} else if level := cpuid.CPU.X64Level(); level >= 3 {

@@ -85,6 +85,13 @@ func operationsOn(s shape, a, b *loops.Expr) []operation {
 			{apply(loops.Neg, number(0)), "-0.0"},
 			{call("sqrt", call("fabs", a)), "sqrt(fabs(a))"},
 			{call("floor", a), "floor(a)"},
+			{call("ceil", a), "ceil(a)"},
+			{call("trunc", a), "trunc(a)"},
+			{call("rint", a), "rint(a)"},
+			{call("round", a), "round(a)"},
+			{call("round", apply(loops.Mul, a, number(3.5))), "round(a * 3.5f)"},
+			{apply(loops.Add, call("fmin", a, b), number(0)), "fmin(a, b) + 0"}, // of either zero
+			{call("fmax", number(2), a), "fmax(2, a)"},
 			{call("copysign", a, b), "copysign(a, b)"},
 		}...)
 	}

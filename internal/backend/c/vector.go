@@ -3,7 +3,6 @@ package c
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"polyloop/internal/loops"
 )
@@ -43,7 +42,7 @@ func (f *function) vector(e *loops.Expr) code {
 	case loops.Min, loops.Max:
 		return callOf(f.vectorExtremum(e.Op, s), f.arguments(e.Args)...)
 	case loops.Call, loops.FloorDiv:
-		return callOf(f.vectorFunction(e), f.arguments(e.Args)...)
+		return f.vectorCall(e)
 	case loops.Shl, loops.Shr:
 		return f.shift(e)
 	}
@@ -197,41 +196,6 @@ func (l *library) vectorExtremum(op loops.Op, s shape) string {
 	portable := l.blend(s, code{text: "(" + l.vectorType(s.mask()) + ")($a" + order + "$b)"}, code{text: "$a"}, code{text: "$b"})
 	return l.vectorHelper(s, name, "VECTOR $a, VECTOR $b",
 		firstAvailable(l.x86Extremum(name, s), "return "+portable.text+";")...)
-}
-
-// vectorFunction returns the helper for a Call or a FloorDiv.
-func (l *library) vectorFunction(e *loops.Expr) string {
-	s := shapeOf(e)
-	switch {
-	case e.Op == loops.FloorDiv:
-		return l.eachLane(e, "floor_div", l.floorDivHelper())
-	case e.Func == "fabs":
-		return l.vectorHelper(s, "fabs", "VECTOR $a",
-			fmt.Sprintf("return (VECTOR)((MASK)$a & %#x);", uint64(1)<<(8*s.lane.Size()-1)-1))
-	case e.Func == "abs":
-		a := code{"$a", postfix}
-		negated := l.arithmetic(loops.Sub, s, l.splat(s, "0"), a)
-		return l.vectorHelper(s, "abs", "VECTOR $a", "return "+callOf(l.vectorExtremum(loops.Max, s), a.text, negated.text).text+";")
-	case e.Func == "sqrt":
-		return l.vectorHelper(s, "sqrt", "VECTOR $a",
-			firstAvailable(l.squareRoots(s), laneByLane(s, libraryFunction(e)+"($a[$l])")...)...)
-	}
-	return l.eachLane(e, e.Func, libraryFunction(e))
-}
-
-// eachLane returns a helper that applies a scalar function to the lanes of e's arguments.
-func (l *library) eachLane(e *loops.Expr, name, function string) string {
-	var params, args []string
-	for i, arg := range e.Args {
-		param := "$" + string(rune('a'+i))
-		params = append(params, l.vectorType(shapeOf(arg))+" "+param)
-		args = append(args, param+"[$l]")
-	}
-	if from := e.Args[0].Type; from != e.Type {
-		name += "_" + typeTag(from)
-	}
-	s := shapeOf(e)
-	return l.vectorHelper(s, name, strings.Join(params, ", "), laneByLane(s, callOf(function, args...).text)...)
 }
 
 // convert spells value, a vector of shape from, converted lane by lane to shape to.
