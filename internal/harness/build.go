@@ -1,0 +1,76 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"polyloop/internal/pipeline"
+)
+
+// A Variant is one form of a subject. Apart from its name, the zero value is the user's own code.
+type Variant struct {
+	Name string
+	// Options, for a region, are those to optimise it with.
+	Options *pipeline.Options
+	// Func and Home, for a function, name another of its signature and the session that has it.
+	Func string
+	Home *Session
+}
+
+// A Toolchain is a compiler with the user's flags. The zero value is the default one, optimising.
+type Toolchain struct {
+	CC    string
+	Flags []string
+}
+
+// A Program is a variant, built with its driver.
+type Program struct {
+	Variant
+	*pipeline.FastPath // nil for the user's own code
+
+	Binary  string
+	Source  string   // the stub, to which the debug lines of generated code refer
+	Command []string // the compiler and its flags
+	// Exact is set unless the plan or the flags let floating-point results change.
+	Exact bool
+	// Serial is set if the compiler has no threads to offer.
+	Serial bool
+
+	subject  *Subject
+	dir      string
+	assemble func(context.Context) (string, error)
+}
+
+// A builder makes the Binary of a program whose Variant and FastPath are set.
+type builder func(context.Context, *Program, Toolchain) error
+
+// Build compiles a variant. It may be called from several goroutines.
+func (s *Subject) Build(ctx context.Context, variant Variant, toolchain Toolchain) (*Program, error) {
+	variant.Name = cmp.Or(variant.Name, "original")
+	p := &Program{Variant: variant, subject: s, Exact: !s.Options.Reassociate}
+	var err error
+	if variant.Options != nil {
+		if p.FastPath, err = s.fastPath(*variant.Options); err != nil {
+			return nil, err
+		}
+		p.Exact = !variant.Options.Reassociate
+	}
+	if p.dir, err = os.MkdirTemp(s.session.Dir, ""); err != nil {
+		return nil, err
+	}
+	return p, s.build(ctx, p, toolchain)
+}
+
+// Assembly returns the compiler's assembly for the stub, with debug lines.
+func (p *Program) Assembly(ctx context.Context) (string, error) { return p.assemble(ctx) }
+
+// tail returns the last lines of what a program has said, indented under a message.
+func tail(said string, lines int) string {
+	all := strings.Split(strings.TrimSpace(said), "\n")
+	if all[0] == "" {
+		return ""
+	}
+	return "\n    " + strings.Join(all[max(0, len(all)-lines):], "\n    ")
+}

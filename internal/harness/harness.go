@@ -1,0 +1,260 @@
+// Package harness builds a region, or a function, and runs it on generated data.
+//
+// A front end makes a stub: the user's text with one entry point, and a port for each variable.
+// From the model, this package chooses sizes, lays the arrays out between guard pages, fills them
+// and compares results. A small driver in the user's language loads the data, calls the stub and
+// reads the clock. Each run is a process of its own, so a crash or a hang is only a result.
+package harness
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+	"polyloop/internal/model"
+	"polyloop/internal/pipeline"
+	"polyloop/internal/plan"
+)
+
+// Sizes are the values of integer inputs, by the user's names for them.
+type Sizes map[string]int64
+
+func (s Sizes) String() string {
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		pairs = append(pairs, fmt.Sprintf("%s=%d", name, s[name]))
+	}
+	return strings.Join(pairs, " ")
+}
+
+// Options are the settings of a session.
+type Options struct {
+	Pipeline pipeline.Options
+	Sizes    Sizes // that the user has fixed
+	// Testing favours finding faults over true timings: large constants become sizes that vary,
+	// global arrays get guard pages, and signed overflow, which random data may cause, wraps.
+	Testing bool
+}
+
+// A Session is one source file, and a temporary directory for what is built from it.
+type Session struct {
+	Options
+	Dir  string
+	File *loops.File
+
+	language language
+	planning sync.Mutex // a front end reads nests on demand, and caches what it learns
+}
+
+// A language is what the harness needs of a front end, a back end and a compiler.
+type language interface {
+	optimise(pipeline.Options) (*pipeline.Result, error)
+	defines(function string) bool
+	// region and function return the ports of a piece of code, and the way to build it.
+	region(*loops.Region) ([]*loops.Port, builder, error)
+	function(name string, regions []*loops.Region) ([]*loops.Port, builder, error)
+}
+
+// Open reads a source file. The caller must close the session.
+func Open(name string, text []byte, opts Options) (*Session, error) {
+	s := &Session{Options: opts}
+	var err error
+	if s.language, err = openC(s, name, text); err != nil {
+		return nil, err
+	}
+	s.Dir, err = os.MkdirTemp("", "polyloop-")
+	return s, err
+}
+
+// Close removes all that the session has built.
+func (s *Session) Close() error { return os.RemoveAll(s.Dir) }
+
+func (s *Session) optimise(opts pipeline.Options) (*pipeline.Result, error) {
+	s.planning.Lock()
+	defer s.planning.Unlock()
+	return s.language.optimise(opts)
+}
+
+// A Subject is a piece of code that can be run: a region, or a whole function.
+type Subject struct {
+	Name string
+	Pos  diag.Pos
+	// Outcome is what the pipeline makes of a region under Options. It has a Model.
+	Outcome pipeline.Outcome
+	Options pipeline.Options
+
+	session *Session
+	shape   *shape
+	build   builder
+}
+
+// Regions returns the regions that have a fast path, and the marked ones that have at least a
+// model. If there are none, it returns those that --force would find.
+func (s *Session) Regions() ([]*Subject, error) {
+	opts := s.Pipeline
+	outcomes, refusal, err := s.outcomes(opts)
+	if err == nil && len(outcomes) == 0 && !opts.Force {
+		opts.Force = true
+		outcomes, refusal, err = s.outcomes(opts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(outcomes) == 0 {
+		return nil, refusal
+	}
+	var subjects []*Subject
+	for _, outcome := range outcomes {
+		ports, build, err := s.language.region(outcome.Model.Source)
+		if err != nil {
+			return nil, err
+		}
+		subject := &Subject{Name: outcome.Func, Pos: outcome.Pos, Outcome: outcome, Options: opts, session: s, build: build}
+		if subject.shape, err = newShape(ports, []*model.Region{outcome.Model}, false); err != nil {
+			return nil, err
+		}
+		subjects = append(subjects, subject)
+	}
+	return subjects, s.checkSizes(subjects...)
+}
+
+// outcomes returns those that can be run, and why there are none if that is so.
+func (s *Session) outcomes(opts pipeline.Options) (found []pipeline.Outcome, refusal *diag.Diagnostic, err error) {
+	result, err := s.optimise(opts)
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, region := range result.Regions {
+		optimised := pipeline.Optimised(region)
+		if len(optimised) == 0 && region.Model != nil {
+			optimised = append(optimised, region)
+		}
+		found = append(found, optimised...)
+	}
+	refusal = diag.At(diag.Pos{File: s.File.Name}, "there is no loop to run")
+	if opts.Func != "" {
+		refusal.Cause += " in a function " + opts.Func
+	}
+	if all := slices.Concat(result.Regions, result.Nests); len(all) > 0 && all[0].Refusal != nil {
+		refusal = new(*all[0].Refusal)
+		refusal.Cause = "no loop has a model, so the extents of the arrays are unknown: " + refusal.Cause
+	}
+	return append(found, pipeline.Optimised(result.Nests...)...), refusal, nil
+}
+
+// Function returns a subject that calls a whole function. The extents of its arrays come from the
+// loops of the first of the named functions that has a model.
+func (s *Session) Function(names ...string) (*Subject, error) {
+	var firstRefusal error
+	for _, name := range names {
+		opts := s.Pipeline
+		opts.Func, opts.Force, opts.Plan = name, true, ""
+		outcomes, refusal, err := s.outcomes(opts)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(outcomes) > 0:
+			return s.function(name, outcomes)
+		case firstRefusal == nil:
+			firstRefusal = refusal
+		}
+	}
+	return nil, firstRefusal
+}
+
+// SharedFunctions returns the functions, but for main, that have a loop with a model and that another file defines too.
+func (s *Session) SharedFunctions(other *Session) ([]string, error) {
+	opts := s.Pipeline
+	opts.Force = true
+	outcomes, refusal, err := s.outcomes(opts)
+	if err != nil {
+		return nil, err
+	}
+	if len(outcomes) == 0 {
+		return nil, refusal
+	}
+	var names []string
+	for _, outcome := range outcomes {
+		names = append(names, outcome.Func)
+	}
+	shared := slices.DeleteFunc(slices.Compact(slices.Clone(names)), func(name string) bool { return name == "main" || !other.language.defines(name) })
+	if len(shared) == 0 {
+		return nil, diag.At(diag.Pos{File: other.File.Name}, "the file defines no function to compare with %s", strings.Join(slices.Compact(names), " or ")).
+			WithHint("put the loops in a function other than main, with one name and signature in both files")
+	}
+	return shared, nil
+}
+
+func (s *Session) function(name string, outcomes []pipeline.Outcome) (*Subject, error) {
+	var models []*model.Region
+	var regions []*loops.Region
+	for _, outcome := range outcomes {
+		models, regions = append(models, outcome.Model), append(regions, outcome.Model.Source)
+	}
+	ports, build, err := s.language.function(name, regions)
+	if err != nil {
+		return nil, err
+	}
+	subject := &Subject{Name: name, Pos: outcomes[0].Pos, Options: s.Pipeline, session: s, build: build}
+	if subject.shape, err = newShape(ports, models, true); err != nil {
+		return nil, err
+	}
+	return subject, s.checkSizes(subject)
+}
+
+// checkSizes fails if the user has fixed a size that none of the subjects has.
+func (s *Session) checkSizes(subjects ...*Subject) error {
+	var known []string
+	for _, subject := range subjects {
+		known = append(known, subject.shape.settable(s.Sizes)...)
+	}
+	slices.Sort(known)
+	for _, name := range slices.Sorted(maps.Keys(s.Sizes)) {
+		if slices.Contains(known, name) {
+			continue
+		}
+		problem := diag.At(subjects[0].Pos, "-p: the loops have no integer input %s", name)
+		if len(known) > 0 {
+			return problem.WithHint("they have %s", strings.Join(slices.Compact(known), ", "))
+		}
+		return problem
+	}
+	return nil
+}
+
+// fastPath optimises a region, and no other, under the given options.
+func (s *Subject) fastPath(opts pipeline.Options) (*pipeline.FastPath, error) {
+	name := s.Outcome.Name
+	plans, err := plan.Parse(opts.PlanFile, opts.Plan)
+	if err != nil {
+		return nil, err
+	}
+	if steps, planned := plans.For(name); planned && len(plans.Regions()) == 0 && !s.isAlone() {
+		opts.Plan, opts.PlanFile = fmt.Sprintf("%v; %v", name, steps), ""
+	}
+	opts.Func = name.Func
+	result, err := s.session.optimise(opts)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := slices.Concat(result.Optimised(), result.Regions, result.Nests)
+	i := slices.IndexFunc(outcomes, func(o pipeline.Outcome) bool { return o.Name == name })
+	switch {
+	case i < 0:
+		return nil, diag.At(s.Pos, "with these options the loops form other regions").WithHint("mark the region with #pragma scop")
+	case outcomes[i].Refusal != nil:
+		return nil, outcomes[i].Refusal
+	}
+	return outcomes[i].FastPath, nil
+}
+
+// isAlone reports whether the subject is the only marked region of its function.
+func (s *Subject) isAlone() bool {
+	regions := s.session.File.Regions
+	return len(regions) > 0 && !slices.ContainsFunc(regions, func(r *loops.Region) bool { return r.Func == s.Name && r != s.Outcome.Model.Source })
+}

@@ -1,0 +1,41 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// command prepares a program that ends, with all its children, when ctx does. Their temporary
+// files go into dir.
+func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+dir)
+	cmd.WaitDelay = time.Second
+	cancelAsGroup(cmd)
+	return cmd
+}
+
+// runTool returns the output of a compiler, or its complaints as the error.
+func runTool(ctx context.Context, dir, input string, args []string) (string, error) {
+	cmd := command(ctx, dir, args...)
+	var output, complaints strings.Builder
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &output, &complaints
+	if err := cmd.Run(); err != nil {
+		return "", cmp.Or(context.Cause(ctx), errors.New(cmp.Or(complaints.String(), err.Error())))
+	}
+	return output.String(), nil
+}
+
+// An ending keeps the last of what is written to it, since code under test may print without end.
+type ending struct{ text []byte }
+
+func (e *ending) Write(text []byte) (int, error) {
+	const kept = 1 << 14
+	e.text = append(e.text, text...)
+	e.text = e.text[max(0, len(e.text)-kept):]
+	return len(text), nil
+}

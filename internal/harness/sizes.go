@@ -1,0 +1,238 @@
+package harness
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"polyloop/internal/diag"
+	"polyloop/internal/loops"
+	"polyloop/presburger"
+)
+
+// A point gives unknowns their values, by their names in sets.
+type point map[string]presburger.Expr
+
+func (p point) value(u *unknown) (int64, bool) {
+	e, known := p[u.name]
+	return e.Constant(), known
+}
+
+var errNoSizes = errors.New("no sizes satisfy what the fast path assumes")
+
+// A wish is the value that an unknown should be near. For a stride it is the padding.
+type wish func(*unknown) int64
+
+// choose gives each unknown the value nearest to its wish that lies in the set within.
+//
+// A product or a quotient of two unknowns is not affine, but becomes so once one of them has
+// a value. So the unknowns are fixed one at a time, and each sees the definitions that have become
+// affine. For a[i*s0 + j*s1], which assumes that s1 divides s0, s1 = 7 turns s0 % s1 = 0 into a
+// stride, and s0 is the least multiple of 7 that holds the rows.
+func (s *shape) choose(within presburger.Set, given Sizes, want wish) (point, error) {
+	at := point{}
+	for _, u := range s.unknowns {
+		if value, found := given[u.label]; found && u.label != "" {
+			at[u.name] = presburger.Const(value)
+		}
+	}
+	err := presburger.Try(func() error {
+		for _, u := range s.unknowns {
+			if _, known := at[u.name]; known || u.value != nil {
+				continue
+			}
+			possible, wanted := s.remaining(within, at), want(u)
+			x := presburger.Var(u.name)
+			if u.role == stride {
+				possible = s.withoutOverlap(possible, at)
+				least, _ := possible.And(presburger.GE(x, presburger.Const(1))).Min(x)
+				wanted += least
+			}
+			value, found := possible.And(presburger.GE(x, presburger.Const(wanted))).Min(x)
+			if !found {
+				value, found = possible.Max(x)
+			}
+			if !found {
+				return errNoSizes
+			}
+			at[u.name] = presburger.Const(value)
+		}
+		if s.remaining(within, at).IsEmpty() || len(at) < len(s.unknowns) {
+			return errNoSizes
+		}
+		for _, l := range s.limits {
+			if !l.broken.Substitute(at).IsEmpty() {
+				return s.overrunError(l.port, at)
+			}
+		}
+		return nil
+	})
+	return at, err
+}
+
+// chooseBest is choose within the best set that has room for the sizes that the user gave.
+func (s *shape) chooseBest(given Sizes, want wish) (at point, err error) {
+	for _, within := range []presburger.Set{s.preferred, s.assumed, presburger.Where()} {
+		if at, err = s.choose(within, given, want); !errors.Is(err, errNoSizes) {
+			break
+		}
+	}
+	return at, err
+}
+
+func (s *shape) overrunError(port *loops.Port, at point) error {
+	return diag.At(s.models[0].Source.Pos, "the loops would overrun the declared shape of %s%s", port.Source, with(s.labelled(at))).
+		WithHint("choose smaller sizes, or enlarge the array with -D")
+}
+
+// remaining adds to a point what follows from it, and returns the values that the rest can have.
+func (s *shape) remaining(within presburger.Set, at point) presburger.Set {
+	for before := -1; before < len(at); {
+		before = len(at)
+		for _, u := range s.unknowns {
+			if _, known := at[u.name]; known || u.value == nil {
+				continue
+			}
+			if value, ok := s.linear(u.value, at); ok && value.IsConstant() {
+				at[u.name] = value
+			}
+		}
+	}
+	return within.Substitute(at).And(s.definitions(at)...)
+}
+
+// definitions returns those that are affine, of the unknowns that have no value yet.
+func (s *shape) definitions(at point) []presburger.Constraint {
+	var all []presburger.Constraint
+	for _, u := range s.unknowns {
+		if _, known := at[u.name]; known || u.value == nil {
+			continue
+		}
+		if value, ok := s.linear(u.value, at); ok {
+			all = append(all, presburger.EQ(presburger.Var(u.name), value))
+		}
+	}
+	return all
+}
+
+// withoutOverlap keeps the rows of flat arrays apart where it can, even of those that are only read.
+func (s *shape) withoutOverlap(possible presburger.Set, at point) presburger.Set {
+	for _, st := range s.statements {
+		domain := st.domain.Substitute(at)
+		for _, t := range st.touches {
+			for d, extent := range t.extents {
+				if extent = extent.Substitute(at); extent.IsConstant() {
+					continue
+				}
+				if used, bounded := rangeOf(domain, t.subscripts[d+1].Substitute(at)); bounded {
+					if apart := possible.And(presburger.GE(extent, presburger.Const(used.length()))); !apart.IsEmpty() {
+						possible = apart
+					}
+				}
+			}
+		}
+	}
+	return possible
+}
+
+// linear returns e as an affine expression of the unknowns that have no value, if it is one.
+func (s *shape) linear(e *loops.Expr, at point) (presburger.Expr, bool) {
+	switch e.Op {
+	case loops.Const:
+		return presburger.Const(e.Int), true
+	case loops.Load:
+		if u := s.byVar[e.Var]; u != nil {
+			return presburger.Var(u.name).Substitute(at), true
+		}
+		return presburger.Expr{}, false
+	case loops.Convert:
+		return s.linear(e.Args[0], at)
+	case loops.Select:
+		// While the condition is open, it is a test that the model assumes to hold.
+		if holds, ok := s.linear(e.Args[0], at); ok && holds.Equal(presburger.Const(0)) {
+			return s.linear(e.Args[2], at)
+		}
+		return s.linear(e.Args[1], at)
+	}
+	a, okA := s.linear(e.Args[0], at)
+	b, okB := s.linear(e.Args[len(e.Args)-1], at)
+	switch {
+	case !okA || !okB:
+	case a.IsConstant() && b.IsConstant():
+		value, ok := operate(e.Op, a.Constant(), b.Constant())
+		return presburger.Const(value), ok
+	case e.Op == loops.Neg:
+		return a.Neg(), true
+	case e.Op == loops.Add:
+		return a.Add(b), true
+	case e.Op == loops.Sub:
+		return a.Sub(b), true
+	case e.Op == loops.Mul && a.IsConstant():
+		return b.Scale(a.Constant()), true
+	case e.Op == loops.Mul && b.IsConstant():
+		return a.Scale(b.Constant()), true
+	case (e.Op == loops.Div || e.Op == loops.FloorDiv) && b.IsConstant() && b.Constant() > 0:
+		return a.FloorDiv(b.Constant()), true
+	case e.Op == loops.Rem && b.IsConstant() && b.Constant() > 0:
+		return a.Mod(b.Constant()), true
+	}
+	return presburger.Expr{}, false
+}
+
+func operate(op loops.Op, a, b int64) (int64, bool) {
+	switch {
+	case (op == loops.Div || op == loops.Rem) && b != 0:
+		return map[loops.Op]int64{loops.Div: a / b, loops.Rem: a % b}[op], true
+	case op == loops.FloorDiv && b > 0:
+		return presburger.Const(a).FloorDiv(b).Constant(), true
+	case (op == loops.Shl || op == loops.Shr) && b >= 0:
+		return map[loops.Op]int64{loops.Shl: a << b, loops.Shr: a >> b}[op], true
+	}
+	value, ok := map[loops.Op]int64{
+		loops.Neg: -a, loops.Complement: ^a, loops.Add: a + b, loops.Sub: a - b, loops.Mul: a * b,
+		loops.BitAnd: a & b, loops.BitOr: a | b, loops.BitXor: a ^ b, loops.Min: min(a, b), loops.Max: max(a, b),
+		loops.Less: bit(a < b), loops.LessEqual: bit(a <= b), loops.Greater: bit(a > b), loops.GreaterEqual: bit(a >= b),
+		loops.Equal: bit(a == b), loops.NotEqual: bit(a != b), loops.Not: bit(a == 0), loops.And: a & b, loops.Or: a | b,
+	}[op]
+	return value, ok
+}
+
+// labelled returns the values that the user can name.
+func (s *shape) labelled(at point) Sizes {
+	sizes := Sizes{}
+	for _, u := range s.unknowns {
+		if value, known := at.value(u); known && u.label != "" && (u.value == nil || u.role >= size && isConstant(u.value)) {
+			sizes[u.label] = value
+		}
+	}
+	return sizes
+}
+
+// merged returns the sizes of a, with those of b in their place.
+func merged(a, b Sizes) Sizes {
+	all := Sizes{}
+	maps.Copy(all, a)
+	maps.Copy(all, b)
+	return all
+}
+
+// isHidden reports whether the program decides the value, in a way that is not known.
+func (u *unknown) isHidden() bool { return u.value == nil && u.label == "" }
+
+func (s *shape) hasHidden() bool { return slices.ContainsFunc(s.unknowns, (*unknown).isHidden) }
+
+// An interval holds the integers from low to high. The zero value holds 0.
+type interval struct{ low, high int64 }
+
+func (r interval) length() int64 { return r.high - r.low + 1 }
+
+func (r interval) with(other interval) interval {
+	return interval{min(r.low, other.low), max(r.high, other.high)}
+}
+
+// rangeOf returns the values of e on a set, or false if there are none or they have no end.
+func rangeOf(set presburger.Set, e presburger.Expr) (interval, bool) {
+	low, hasLow := set.Min(e)
+	high, hasHigh := set.Max(e)
+	return interval{low, high}, hasLow && hasHigh && high-low < 1<<39 && high >= low
+}

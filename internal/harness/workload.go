@@ -1,0 +1,243 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"os"
+	"slices"
+	"sync"
+	"time"
+)
+
+// A Workload is data of some sizes, with the results that the original gets from it.
+type Workload struct {
+	Sizes   Sizes
+	Work    Work
+	Elapsed time.Duration // by the original's first call
+	// Decayed is set if, on every kind of data, some results are NaN, infinite or subnormal.
+	Decayed bool
+
+	*layout
+	given     Sizes
+	blocks    []*block
+	path      string // of the driver's input
+	want      *Result
+	shortened func(context.Context) (*Workload, error)
+}
+
+// A Request asks for other than the usual workload.
+type Request struct {
+	Sizes Sizes // in place of those that the user gave
+	// Bytes, if not 0, is the most that the arrays should take. The user's sizes then do not count.
+	Bytes   int64
+	Uniform bool // all data is 1
+}
+
+// The sizes that the user leaves open grow until one of these is reached.
+const (
+	usualInstances = 3e8
+	usualBytes     = 128 << 20
+)
+
+// Workload makes data for timing, and runs the original on it.
+func (s *Subject) Workload(ctx context.Context, original *Program, requests ...Request) (*Workload, error) {
+	var request Request
+	if len(requests) > 0 {
+		request = requests[0]
+	}
+	given := merged(s.session.Sizes, request.Sizes)
+	if request.Bytes > 0 {
+		given = request.Sizes
+	}
+	recipes := []recipe{positive, dominant, damped, mixed, few}
+	if request.Uniform {
+		recipes = []recipe{uniform}
+	}
+	l, err := s.shape.largest(given, math.MaxInt32, cmp.Or(request.Bytes, usualBytes))
+	if err != nil {
+		return nil, err
+	}
+	w, err := s.prepare(ctx, original, trial{layout: l, given: given, where: staggered, recipes: recipes})
+	if err != nil {
+		return nil, err
+	}
+	w.shortened = s.shortener(original, recipes)
+	w.Work, err = l.work()
+	return w, err
+}
+
+// shortener returns a function that makes, once, a workload with short loops.
+func (s *Subject) shortener(original *Program, recipes []recipe) func(context.Context) (*Workload, error) {
+	var once sync.Once
+	var w *Workload
+	var err error
+	return func(ctx context.Context) (*Workload, error) {
+		once.Do(func() {
+			var l *layout
+			if l, err = s.shape.largest(nil, maxTestSize, usualBytes); err == nil {
+				w, err = s.prepare(ctx, original, trial{layout: l, where: staggered, recipes: recipes})
+			}
+		})
+		return w, err
+	}
+}
+
+// largest returns the layout in which the open sizes have the largest round value that the budgets allow.
+func (s *shape) largest(given Sizes, maxSize, maxBytes int64) (*layout, error) {
+	scales := []int64{4, 6, 8, 12, 16, 24, 32, 48, 64}
+	for decade := int64(10); decade <= 1e7; decade *= 10 {
+		for _, step := range []int64{10, 15, 20, 30, 40, 50, 60, 80} {
+			scales = append(scales, step*decade)
+		}
+	}
+	at := func(scale int64) (*layout, error) {
+		p, err := s.chooseBest(given, func(u *unknown) int64 {
+			switch {
+			case u.isHidden():
+				return max(scale, slices.Max(append(given.values(), 0)))
+			case u.port != nil && u.port.Hint > 0 && u.role >= size && maxBytes == usualBytes:
+				return u.port.Hint
+			}
+			return [...]int64{offset: 0, stride: 0, size: scale, window: 5}[u.role]
+		})
+		if err != nil {
+			return nil, err
+		}
+		return s.measure(p)
+	}
+	best, err := at(scales[0])
+	if err != nil {
+		return nil, err
+	}
+	// The user's own sizes may be over the budget by themselves. The others then stay in proportion.
+	instances, bytes := max(usualInstances, 256*best.instances), max(maxBytes, 16*best.bytes)
+	if maxBytes != usualBytes {
+		bytes = maxBytes
+	}
+	for low, high := 1, len(scales); low < high; {
+		middle := (low + high) / 2
+		if l, err := at(scales[middle]); err == nil && scales[middle] <= maxSize && l.instances <= instances && l.bytes <= bytes {
+			best, low = l, middle+1
+		} else {
+			high = middle
+		}
+	}
+	return best, nil
+}
+
+func (s Sizes) values() (all []int64) {
+	for _, value := range s {
+		all = append(all, value)
+	}
+	return all
+}
+
+// A trial is a workload yet to be made.
+type trial struct {
+	*layout
+	given   Sizes
+	where   placement
+	recipes []recipe // to try, in order
+	seed    uint64
+	timeout time.Duration
+}
+
+// prepare makes a workload from the first recipe on which the original runs and its results do not
+// decay, or else from the one on which the fewest do.
+func (s *Subject) prepare(ctx context.Context, original *Program, t trial) (*Workload, error) {
+	w, err := s.tryRecipes(ctx, original, t, false)
+	if _, faulted := errors.AsType[*Fault](err); faulted && s.shape.whole {
+		return s.tryRecipes(ctx, original, t, true)
+	}
+	return w, err
+}
+
+func (s *Subject) tryRecipes(ctx context.Context, original *Program, t trial, roomy bool) (best *Workload, err error) {
+	fewest := math.MaxInt
+	for _, r := range t.recipes {
+		w, failure := s.cook(ctx, original, t, r, roomy)
+		if fault, faulted := errors.AsType[*Fault](failure); faulted && !fault.hung {
+			err = cmp.Or(err, failure)
+			continue
+		} else if failure != nil {
+			return nil, failure
+		}
+		if decayed := w.decayed(w.want); decayed < fewest {
+			w.Decayed, fewest = decayed > 0, decayed
+			best, w = w, best
+		}
+		if w != nil {
+			w.Discard()
+		}
+		if fewest == 0 {
+			break
+		}
+	}
+	if best == nil {
+		return nil, err
+	}
+	return best, nil
+}
+
+func (s *Subject) cook(ctx context.Context, original *Program, t trial, r recipe, roomy bool) (*Workload, error) {
+	file, err := os.CreateTemp(s.session.Dir, "data")
+	if err != nil {
+		return nil, err
+	}
+	w := &Workload{Sizes: s.shape.labelled(t.at), layout: t.layout, given: t.given, blocks: t.arrange(t.where, roomy), path: file.Name()}
+	for _, port := range s.shape.ports {
+		if value, given := t.given[port.Source]; given {
+			w.Sizes[port.Source] = value
+		}
+	}
+	if err = errors.Join(file.Close(), w.save(w.fill(r, t.seed))); err == nil {
+		w.want, err = original.Run(ctx, w, Run{Threads: 1, Timeout: t.timeout, keep: true})
+	}
+	if err != nil {
+		w.Discard()
+		return nil, err
+	}
+	w.Elapsed = duration(w.want.Seconds[0])
+	return w, nil
+}
+
+func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
+
+// Discard frees the workload's file before the session ends.
+func (w *Workload) Discard() { discard(w.path) }
+
+// Calibrate returns a run whose samples take about the given time in all. A short region is called
+// many times in a sample, but not so often that it wears its data down to NaN or subnormal numbers.
+func (p *Program) Calibrate(ctx context.Context, w *Workload, threads int, total time.Duration) (Run, error) {
+	const (
+		shortest = 2 * time.Millisecond   // of a sample, beside which the clock and perf cost nothing
+		longWarm = 200 * time.Millisecond // a call so long needs no warming up
+	)
+	run := Run{Threads: threads, Samples: 1, Calls: 1}
+	if w.Elapsed < longWarm {
+		run.Warmups = 1
+	}
+	result, err := p.Run(ctx, w, run)
+	if err != nil {
+		return run, err
+	}
+	each := duration(result.Seconds[0])
+	if each < longWarm {
+		run.Warmups = 1
+	}
+	for run.Calls = max(1, int(shortest/max(each, 20*time.Nanosecond))); run.Calls > 1; run.Calls = max(1, run.Calls/4) {
+		probe := run
+		probe.keep = true
+		if result, err = p.Run(ctx, w, probe); ctx.Err() != nil {
+			return run, err
+		}
+		if err == nil && (w.Decayed || w.decayed(result) == 0) {
+			each = duration(result.Seconds[0])
+			break
+		}
+	}
+	run.Samples = min(max(1, int(total/max(each*time.Duration(run.Calls), shortest/20))), 100_000)
+	return run, nil
+}
