@@ -32,7 +32,8 @@ func fromBig(x *big.Int) Int {
 	return Int{int64(x.Sign()) * math.MaxInt64, x}
 }
 
-func (x Int) toBig() *big.Int {
+// Big returns x as a big integer, which the caller must not modify.
+func (x Int) Big() *big.Int {
 	if x.large != nil {
 		return x.large
 	}
@@ -43,7 +44,7 @@ func (x Int) toBig() *big.Int {
 func (x Int) Int64() (int64, bool) { return x.small, x.large == nil }
 
 // String returns x in decimal.
-func (x Int) String() string { return x.toBig().String() }
+func (x Int) String() string { return x.Big().String() }
 
 // Sign returns -1, 0 or 1.
 func (x Int) Sign() int { return int(x.small>>63) | int(uint64(-x.small)>>63) }
@@ -59,7 +60,7 @@ func (x Int) Cmp(y Int) int {
 	if x.small != y.small || x.large == y.large {
 		return cmp.Compare(x.small, y.small)
 	}
-	return x.toBig().Cmp(y.toBig())
+	return x.Big().Cmp(y.Big())
 }
 
 // Neg returns -x.
@@ -83,7 +84,7 @@ func (x Int) Add(y Int) Int {
 	if sum := x.small + y.small; x.large == nil && y.large == nil && (x.small^sum)&(y.small^sum) >= 0 {
 		return New(sum)
 	}
-	return fromBig(new(big.Int).Add(x.toBig(), y.toBig()))
+	return fromBig(new(big.Int).Add(x.Big(), y.Big()))
 }
 
 // Plus returns x + c.
@@ -97,13 +98,13 @@ func (x Int) Mul(y Int) Int {
 	if high, low := bits.Mul64(magnitude(x.small), magnitude(y.small)); high == 0 && low < math.MaxInt64 {
 		return Int{small: x.small * y.small}
 	}
-	return fromBig(new(big.Int).Mul(x.toBig(), y.toBig()))
+	return fromBig(new(big.Int).Mul(x.Big(), y.Big()))
 }
 
 // FloorDiv returns floor(x / d) for d > 0.
 func (x Int) FloorDiv(d Int) Int {
 	if x.large != nil || d.large != nil {
-		return fromBig(new(big.Int).Div(x.toBig(), d.toBig()))
+		return fromBig(new(big.Int).Div(x.Big(), d.Big()))
 	}
 	quotient := x.small / d.small
 	if quotient*d.small > x.small {
@@ -124,7 +125,7 @@ func (x Int) Mod(d Int) Int { return x.Sub(x.FloorDiv(d).Mul(d)) }
 // GCD returns the non-negative greatest common divisor of x and y.
 func (x Int) GCD(y Int) Int {
 	if x.large != nil || y.large != nil {
-		return fromBig(new(big.Int).GCD(nil, nil, x.toBig(), y.toBig()))
+		return fromBig(new(big.Int).GCD(nil, nil, x.Big(), y.Big()))
 	}
 	return Int{small: GCD(x.small, y.small)}
 }

@@ -22,9 +22,9 @@ func awkward() []Int {
 func TestArithmeticAgainstBig(t *testing.T) {
 	for _, x := range awkward() {
 		for _, y := range awkward() {
-			a, b := x.toBig(), y.toBig()
+			a, b := x.Big(), y.Big()
 			check := func(operation string, got Int, want *big.Int) {
-				if _, fits := got.Int64(); got.toBig().Cmp(want) != 0 || got.Sign() != want.Sign() || fits != (want.BitLen() < 64) {
+				if _, fits := got.Int64(); got.Big().Cmp(want) != 0 || got.Sign() != want.Sign() || fits != (want.BitLen() < 64) {
 					t.Errorf("%v %s %v = %v, want %v", x, operation, y, got, want)
 				}
 			}

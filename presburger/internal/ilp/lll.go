@@ -90,3 +90,22 @@ func (b *basis) cross(p, q, r, s exact.Int) exact.Int {
 	b.work.Spend(sum.Cost())
 	return sum
 }
+
+// Reduce returns a basis of short vectors for the lattice that independent vectors span.
+func Reduce(vectors []exact.Vector, work *budget.Budget) []exact.Vector {
+	coordinates := make([]exact.Vector, len(vectors[0]))
+	for i := range coordinates {
+		coordinates[i] = make(exact.Vector, 1+len(vectors))
+		for k, v := range vectors {
+			coordinates[i][1+k] = v[i]
+		}
+	}
+	newBasis(append([]exact.Vector{nil}, vectors...), coordinates, work).reduce()
+	reduced := exact.CloneAll(vectors)
+	for k, v := range reduced {
+		for i := range v {
+			v[i] = coordinates[i][1+k]
+		}
+	}
+	return reduced
+}
