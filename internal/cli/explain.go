@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,6 +20,7 @@ type explainFlags struct {
 	sections  []string
 	sizes     map[string]int64
 	all, json bool
+	page      string
 }
 
 func explainCommand() *cobra.Command {
@@ -27,7 +30,8 @@ func explainCommand() *cobra.Command {
 		Short: "Show what is done to the loops of a file, and why",
 		Long: `Say for each region what "polyloop opt" does to it, why, and under which checks; or what
 blocks it and what to change. --show adds the polyhedral model, and -p lists the instances
-and the addresses that they touch at the given sizes, before and after.`,
+and the addresses that they touch at the given sizes, before and after.
+--html draws all of it: the iteration space, dependences, tiles, waves and the order of accesses.`,
 		Example: `  polyloop explain kernel.c
   polyloop explain --show domains,dependences kernel.c
   polyloop explain -p N=4 examples/odd-columns.c
@@ -42,6 +46,9 @@ and the addresses that they touch at the given sizes, before and after.`,
 			if err := e.chooseSections(); err != nil {
 				return err
 			}
+			if sameFile(e.page, args[0]) || sameFile(e.page, options.PlanFile) {
+				return fmt.Errorf("the output %s is also an input; choose another name", e.page)
+			}
 			return e.run(args[0], options, command.OutOrStdout())
 		},
 	}
@@ -52,6 +59,7 @@ and the addresses that they touch at the given sizes, before and after.`,
 	flags.StringToInt64VarP(&e.sizes, "param", "p", nil, "list and draw the instances at the size `NAME=VALUE`")
 	flags.Lookup("param").DefValue = ""
 	flags.BoolVar(&e.json, "json", false, "print everything as JSON")
+	flags.StringVar(&e.page, "html", "", "write a page with pictures, which needs no network, to `FILE`")
 	e.addTo(command)
 	return command
 }
@@ -66,7 +74,7 @@ func (e *explainFlags) chooseSections() error {
 	if e.all || slices.Contains(e.sections, "all") {
 		e.sections = known
 	}
-	if len(e.sizes) > 0 {
+	if len(e.sizes) > 0 && (e.page == "" || e.json) {
 		e.sections = append(e.sections, "instances")
 	}
 	return nil
@@ -82,12 +90,25 @@ func (e *explainFlags) run(name string, options pipeline.Options, stdout io.Writ
 		return failed(err)
 	}
 	file, err := explanation.Of(result, explanation.Options{Target: options.Target.Name, Sizes: e.sizes,
-		Trace: slices.Contains(e.sections, "instances")})
+		Trace: slices.Contains(e.sections, "instances"), Picture: e.page != ""})
 	if err != nil {
 		return err
 	}
-	if e.json {
-		return failed(report.JSON(stdout, file))
+	return failed(e.write(file, stdout))
+}
+
+func (e *explainFlags) write(file *explanation.File, stdout io.Writer) error {
+	if e.page != "" {
+		var page bytes.Buffer
+		if err := report.ExplanationPage(&page, file); err != nil {
+			return err
+		}
+		if err := writeOutput(e.page, page.Bytes(), stdout); err != nil || e.page == "-" || isFile(e.page, os.Stdout.Stat) {
+			return err
+		}
 	}
-	return failed(report.ExplanationText(stdout, file, e.sections))
+	if e.json {
+		return report.JSON(stdout, file)
+	}
+	return report.ExplanationText(stdout, file, e.sections)
 }

@@ -17,7 +17,7 @@ const largestDrawn = 6
 // of returns the plan with smaller tiles and blocks.
 func (m miniature) of(steps plan.Plan) plan.Plan {
 	outermost := map[string]int64{} // the size of each loop's largest tiles
-	smaller := map[int64]int64{} // for the splits at the edges of tiles
+	smaller := map[int64]int64{}    // for the splits at the edges of tiles
 	shrink := func(size, to int64) int64 {
 		if size <= largestDrawn && len(smaller) == 0 {
 			return size

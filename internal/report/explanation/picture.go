@@ -8,6 +8,7 @@ import (
 	"polyloop/internal/model"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
+	"polyloop/presburger"
 )
 
 // A Picture is a region at sizes that can be drawn. Its lists of numbers keep the page small.
@@ -36,9 +37,8 @@ type Arrow [4]int
 
 // A Stage is one order of the points.
 type Stage struct {
-	Step    string   `json:"step"` // as it is drawn
-	Outline []string `json:"outline"`
-	Leaves  []Leaf   `json:"leaves"`
+	Step   string `json:"step"` // as it is drawn
+	Leaves []Leaf `json:"leaves"`
 	// Runs holds, in order, the number of each point, that of its leaf, and its iteration of each loop.
 	Runs [][]int64 `json:"runs"`
 	// Renamed lists the arrays that have been expanded, which lifts all but their flow dependences.
@@ -59,10 +59,22 @@ type Axis struct {
 	Wave bool `json:"wave"`
 	// Along names the source counters that the loop moves.
 	Along []string `json:"along"`
+	Line  *Line    `json:"line,omitempty"`
+}
+
+// A Line is the affine function that a loop follows, one step or one tile at a time.
+type Line struct {
+	Text string `json:"text"`
+	// Coefficients has one number for each of the statement's counters, and then the constant.
+	Coefficients []int64 `json:"coefficients"`
 }
 
 func (x *explainer) draw(given point) error {
-	s, err := x.sample(given, 12, 8, 6, 5, 4, 3, 2)
+	lengths := []int64{12, 8, 6, 5, 4, 3, 2}
+	if slices.ContainsFunc(x.model.Params, x.countsRepeats) { // skewed tiles need room to run side by side
+		lengths = slices.Insert(lengths, 0, 16)
+	}
+	s, err := x.sample(given, lengths...)
 	if err != nil {
 		return err
 	}
@@ -109,14 +121,14 @@ func (r roles) update(step plan.Step, tree *schedule.Tree) {
 }
 
 func (s *sample) stage(step string, tree *schedule.Tree, r roles) Stage {
-	stage := Stage{Step: step, Outline: outline(tree), Runs: [][]int64{}, Renamed: []int{}}
+	stage := Stage{Step: step, Runs: [][]int64{}, Renamed: []int{}}
 	var loops []*schedule.Loop
 	for _, leaf := range tree.Leaves {
 		stage.Leaves = append(stage.Leaves, Leaf{leaf.Name, mapped(leaf.Path, func(level schedule.Level) Axis {
 			loops = including(loops, level.Loop)
 			_, tile := r[level.Loop.Name].(plan.Tile)
 			_, wave := r[level.Loop.Name].(plan.Wavefront)
-			return Axis{levelOf(level), slices.Index(loops, level.Loop), tile || wave && !level.At.IsAffine(), wave, leaf.CountersIn(level.At)}
+			return Axis{levelOf(level), slices.Index(loops, level.Loop), tile || wave && !level.At.IsAffine(), wave, leaf.CountersIn(level.At), s.line(leaf, level.At)}
 		})})
 		if leaf.Role == schedule.Compute && leaf.Write.Array != leaf.Source.Write.Array {
 			stage.Renamed = including(stage.Renamed, slices.Index(tree.Region.Arrays, leaf.Source.Write.Array))
@@ -128,6 +140,18 @@ func (s *sample) stage(step string, tree *schedule.Tree, r roles) Stage {
 		}
 	}
 	return stage
+}
+
+// line returns e for the iteration e or floor(e/size), and nil for any other.
+func (s *sample) line(leaf *schedule.Leaf, at presburger.Expr) *Line {
+	if terms := at.Terms(); !at.IsAffine() && terms[len(terms)-1].Coefficient == 1 {
+		last := terms[len(terms)-1]
+		at = at.Sub(last.Atom()).Scale(last.Div.Denominator).Add(last.Div.Numerator)
+	}
+	if !at.IsAffine() {
+		return nil
+	}
+	return &Line{at.String(), append(mapped(leaf.Counters(), at.Coefficient), at.Eval(s.sizes))}
 }
 
 // plot lists the points, the cells that they touch, and the arrows between them.

@@ -30,9 +30,8 @@ func (x *explainer) originOf(p *model.Param, given point) Origin {
 	return Chosen
 }
 
-// chooseSizes completes the given sizes. Each missing one starts as the length, or as its
-// macro's value if that is less, and changes only if that gives the loops more to show:
-// with H = K = 4, the loop i < H - K would be empty.
+// chooseSizes completes the given sizes. A missing one departs from the first guess only if
+// that gives the loops more to show: with H = K = 4, the loop i < H - K would be empty.
 func (x *explainer) chooseSizes(given point, length int64) point {
 	sizes := point{}
 	var open, layout []string
@@ -45,9 +44,7 @@ func (x *explainer) chooseSizes(given point, length int64) point {
 		case origin == Chosen && !x.shapesLoops(p):
 			layout = append(layout, p.Name)
 		case origin == Chosen:
-			if open, sizes[p.Name] = append(open, p.Name), length; 0 < p.Var.Hint && p.Var.Hint < length {
-				sizes[p.Name] = p.Var.Hint
-			}
+			open, sizes[p.Name] = append(open, p.Name), x.firstGuess(p, length)
 		}
 	}
 	assumed := x.model.Assumed.Eliminate(layout...)
@@ -60,6 +57,38 @@ func (x *explainer) chooseSizes(given point, length int64) point {
 		}
 	}
 	return x.derive(sizes)
+}
+
+func (x *explainer) firstGuess(p *model.Param, length int64) int64 {
+	if x.countsRepeats(p) {
+		length = max(length/2, 2)
+	}
+	if 0 < p.Var.Hint && p.Var.Hint < length {
+		return p.Var.Hint
+	}
+	return length
+}
+
+// countsRepeats reports whether a parameter bounds only outermost loops that sweep the same
+// cells again and again, as the time loop of a stencil does.
+func (x *explainer) countsRepeats(p *model.Param) bool {
+	found := false
+	for _, s := range x.model.Statements {
+		if !slices.Contains(s.Domain.Params(), p.Name) {
+			continue
+		}
+		counters := s.Counters()
+		if len(counters) < 2 || s.Write.Array.Rank == 0 || s.Write.Uses(counters[0]) {
+			return false
+		}
+		for _, c := range slices.Concat(s.Domain.Disjuncts()...) {
+			if c.Expr.Uses(p.Name) && c.Expr.Uses(counters[1:]...) {
+				return false
+			}
+		}
+		found = true
+	}
+	return found
 }
 
 func (x *explainer) derive(sizes point) point {

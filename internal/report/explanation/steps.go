@@ -83,7 +83,7 @@ func wordsFor(step plan.Step) wording {
 	case plan.Contract:
 		return wording{"Contracts %s, to save memory.", s.Array + " to one iteration of " + s.Loop}
 	case plan.Pack:
-		return wording{"Copies %s into buffers that are then read in order.", s.Operand.String()}
+		return wording{"Packs %s: a copy in the order of use is quicker to read.", s.Operand.String()}
 	}
 	return wording{"Applies %s.", step.String()}
 }
@@ -96,7 +96,7 @@ func scheduleWords(s plan.Schedule) wording {
 			}
 		}
 	}
-	return wording{"Lines up the statements in new loops %s, to order them together.", pair(plan.Loops{Names: s.Names})}
+	return wording{"Reschedules in %s, with each statement placed by its own counters.", pair(plan.Loops{Names: s.Names})}
 }
 
 func pair(l plan.Loops) string {
