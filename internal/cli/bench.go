@@ -1,5 +1,237 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
 
-func benchCommand() *cobra.Command { return &cobra.Command{Use: "bench", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"polyloop/internal/harness"
+	"polyloop/internal/measure"
+	"polyloop/internal/pipeline"
+	"polyloop/internal/report"
+)
+
+type benchFlags struct {
+	sharedFlags
+	measure.BenchOptions
+	trial            trialFlags
+	plans, planFiles []string
+	ccs, cflags      []string
+	json, goFormat   bool
+	html             string
+
+	functions []string // to compare, if there are several
+	variants  []planVariant
+}
+
+// A planVariant is a plan of the user's, under its name in the table.
+type planVariant struct{ name, text, file string }
+
+func benchCommand() *cobra.Command {
+	var b benchFlags
+	command := &cobra.Command{
+		Use:   "bench FILE",
+		Short: "Time and count variants of the loops side by side",
+		Long: `Build variants of each region, check that their results are equal, and time them in interleaved
+rounds on generated data. The file needs no main. Sizes that -p leaves open are chosen and shown.
+
+The variants are the original and the automatic plan; or the original and each --plan and
+--plan-file; or, with --func a,b,c, functions of one signature. Each --cc and --cflags gives a
+table of its own. Counters come from perf and cover the region alone, on all its threads.`,
+		Example: `  polyloop bench matmul.c -p n=1000 --threads 1,2
+  polyloop bench sum.c -p n=100000000 --plan 'unroll(i,4)' --plan 'accumulators(i,4)' --cflags=-O0 --cflags=-O2
+  polyloop bench by_hand.c --func plain,unrolled --cc gcc --cc clang --html bench.html
+  polyloop bench sum.c -e cpu/event=0x0e,umask=0x01,cmask=1,inv=1/`,
+		Args: oneFile,
+		RunE: func(command *cobra.Command, args []string) error {
+			options, err := b.check(args[0])
+			if err != nil {
+				return err
+			}
+			ctx, stop := interruptible(command)
+			defer stop()
+			return failed(withSession(args[0], harness.Options{Pipeline: options, Sizes: b.trial.sizes.Sizes}, func(s *harness.Session) error {
+				return b.run(ctx, s, command.OutOrStdout(), command.ErrOrStderr())
+			}))
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	b.trial.addTo(command)
+	flags.StringArrayVar(&b.plans, "plan", nil, "add a variant with these `STEPS`")
+	flags.StringArrayVar(&b.planFiles, "plan-file", nil, "add a variant with the plan in `FILE`")
+	flags.StringVar(&b.given.Func, "func", "", "look only at the function `NAME`; or, given a,b,c, compare these functions")
+	flags.StringArrayVar(&b.ccs, "cc", nil, "build with this `COMPILER` (default: $CC, or cc)")
+	flags.StringArrayVar(&b.cflags, "cflags", nil, "build with these `FLAGS` (default: -O3)")
+	flags.IntSliceVar(&b.Threads, "threads", nil, "run on these `NUMBERS` of threads (default: all)")
+	flags.StringArrayVarP(&b.Events, "event", "e", nil, "count this `EVENT` of perf's too")
+	flags.IntVar(&b.Rounds, "rounds", 15, "time each variant this `NUMBER` of times")
+	flags.BoolVar(&b.json, "json", false, "print JSON")
+	flags.BoolVar(&b.goFormat, "benchfmt", false, "print Go's benchmark format, for benchstat")
+	flags.StringVar(&b.html, "html", "", "also write a page with charts to `FILE`")
+	command.MarkFlagsMutuallyExclusive("json", "benchfmt")
+
+	// Of the shared flags, those that are defined above keep that meaning.
+	shared := &cobra.Command{}
+	shared.Flags().SortFlags = false
+	b.addTo(shared)
+	flags.AddFlagSet(shared.Flags())
+	return command
+}
+
+// check completes the options from the flags, and reads the plans.
+func (b *benchFlags) check(source string) (options pipeline.Options, err error) {
+	if strings.Contains(b.given.Func, ",") {
+		b.functions, b.given.Func = strings.Split(strings.ReplaceAll(b.given.Func, " ", ""), ","), ""
+	}
+	if b.Threads == nil {
+		b.Threads = []int{b.defaultThreads()}
+	}
+	switch {
+	case slices.Contains(b.functions, ""):
+		return options, errors.New("--func has an empty name")
+	case b.functions != nil && len(b.plans)+len(b.planFiles) > 0:
+		return options, errors.New("compare either functions or plans, not both")
+	case b.Rounds < measure.MinRounds:
+		return options, fmt.Errorf("--rounds must be at least %d, to give an interval", measure.MinRounds)
+	case slices.ContainsFunc(append([]string{source}, b.planFiles...), func(input string) bool { return sameFile(b.html, input) }):
+		return options, fmt.Errorf("the output %s is also an input; choose another name", b.html)
+	}
+	if err := errors.Join(checkThreads(b.Threads), b.listToolchains()); err != nil {
+		return options, err
+	}
+	for _, plan := range b.plans {
+		if strings.TrimSpace(plan) == "" {
+			return options, errors.New("--plan is empty")
+		}
+		b.variants = append(b.variants, planVariant{name: plan, text: plan})
+	}
+	for _, file := range b.planFiles {
+		withFile := b.sharedFlags
+		withFile.given.PlanFile = file
+		if options, err = withFile.options(); err != nil {
+			return options, err
+		}
+		b.variants = append(b.variants, planVariant{file, options.Plan, file})
+	}
+	return b.options()
+}
+
+func (b *benchFlags) defaultThreads() int {
+	if b.given.Serial {
+		return 1
+	}
+	if threads, err := strconv.Atoi(os.Getenv("OMP_NUM_THREADS")); err == nil && threads > 0 {
+		return threads
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+func (b *benchFlags) listToolchains() error {
+	orDefault := func(values []string) []string {
+		if len(values) == 0 {
+			return []string{""}
+		}
+		return values
+	}
+	for _, cc := range orDefault(b.ccs) {
+		for _, cflags := range orDefault(b.cflags) {
+			toolchain, err := toolchainOf(cc, cflags)
+			if err != nil {
+				return err
+			}
+			b.Toolchains = append(b.Toolchains, toolchain)
+		}
+	}
+	return nil
+}
+
+func (b *benchFlags) run(ctx context.Context, s *harness.Session, stdout, stderr io.Writer) error {
+	subjects, err := b.subjects(s)
+	if err != nil {
+		return err
+	}
+	var benches []*measure.Bench
+	for _, subject := range subjects {
+		opts := b.BenchOptions
+		opts.Variants = b.variantsOf(subject)
+		bar := newProgress(stderr, "measuring "+subject.Name, opts.Steps())
+		opts.Progress = bar.step
+		bench, err := measure.RunBench(ctx, subject, opts)
+		if bar.end(); err != nil {
+			return err
+		}
+		benches = append(benches, bench)
+	}
+	return b.write(benches, stdout)
+}
+
+func (b *benchFlags) subjects(s *harness.Session) ([]*harness.Subject, error) {
+	if b.functions != nil {
+		subject, err := s.Function(b.functions...)
+		return []*harness.Subject{subject}, err
+	}
+	if len(b.variants) == 0 {
+		return s.Regions()
+	}
+	// The regions are those that the first plan applies to.
+	s.Pipeline.Plan, s.Pipeline.PlanFile = b.variants[0].text, b.variants[0].file
+	return s.Regions()
+}
+
+func (b *benchFlags) variantsOf(subject *harness.Subject) []harness.Variant {
+	var variants []harness.Variant
+	for _, name := range b.functions {
+		variants = append(variants, harness.Variant{Name: name, Func: name})
+	}
+	if variants != nil {
+		return variants
+	}
+	variants = []harness.Variant{{Name: "original"}}
+	for _, plan := range b.variants {
+		options := subject.Options
+		options.Plan, options.PlanFile = plan.text, plan.file
+		variants = append(variants, harness.Variant{Name: plan.name, Options: &options})
+	}
+	if len(variants) > 1 {
+		return variants
+	}
+	options, name := subject.Options, "automatic"
+	if subject.Outcome.FastPath == nil || options.Force {
+		options.Force, name = true, "forced"
+	}
+	return append(variants, harness.Variant{Name: name, Options: &options})
+}
+
+func (b *benchFlags) write(benches []*measure.Bench, stdout io.Writer) error {
+	var out, page bytes.Buffer
+	var err error
+	switch {
+	case b.html == "-":
+	case b.json:
+		err = report.JSON(&out, benches)
+	case b.goFormat:
+		err = report.BenchGo(&out, benches)
+	default:
+		for i, bench := range benches {
+			out.WriteString(strings.Repeat("\n", min(i, 1)))
+			err = errors.Join(err, report.BenchText(&out, bench))
+		}
+	}
+	if err = errors.Join(err, writeOutput("", out.Bytes(), stdout)); err != nil || b.html == "" {
+		return err
+	}
+	if err := report.BenchHTML(&page, benches); err != nil {
+		return err
+	}
+	return writeOutput(b.html, page.Bytes(), stdout)
+}

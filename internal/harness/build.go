@@ -49,7 +49,7 @@ type builder func(context.Context, *Program, Toolchain) error
 // Build compiles a variant. It may be called from several goroutines.
 func (s *Subject) Build(ctx context.Context, variant Variant, toolchain Toolchain) (*Program, error) {
 	variant.Name = cmp.Or(variant.Name, "original")
-	p := &Program{Variant: variant, subject: s, Exact: !s.Options.Reassociate}
+	p := &Program{Variant: variant, subject: s, Exact: !s.Options.Reassociate || !s.shape.whole || variant.Func == "" && variant.Home == nil}
 	var err error
 	if variant.Options != nil {
 		if p.FastPath, err = s.fastPath(*variant.Options); err != nil {
