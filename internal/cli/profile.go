@@ -1,5 +1,144 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
 
-func profileCommand() *cobra.Command { return &cobra.Command{Use: "profile", Hidden: true} }
+	"github.com/spf13/cobra"
+
+	"polyloop/internal/harness"
+	"polyloop/internal/measure/perf"
+	"polyloop/internal/measure/profile"
+	"polyloop/internal/report"
+)
+
+// buildFlags are the flags of the commands that run one build of the loops.
+type buildFlags struct {
+	sharedFlags
+	trialFlags
+	cc, cflags string
+	threads    int
+}
+
+func (b *buildFlags) addTo(command *cobra.Command, threads int) {
+	b.trialFlags.addTo(command)
+	flags := command.Flags()
+	flags.StringVar(&b.cc, "cc", "", "the C `COMPILER` (default $CC, or cc)")
+	flags.StringVar(&b.cflags, "cflags", "", "its `FLAGS` (default -O3 -march=native)")
+	flags.IntVar(&b.threads, "threads", threads, "run on `N` threads")
+	b.sharedFlags.addTo(command)
+}
+
+// maxThreads is far more than any machine gains from.
+const maxThreads = 1024
+
+// withRegions checks the flags, and calls use with the regions of a file.
+func (b *buildFlags) withRegions(command *cobra.Command, name string, use func(context.Context, *harness.Session, []*harness.Subject, harness.Toolchain) error) error {
+	options, err := b.options()
+	if err != nil {
+		return err
+	}
+	toolchain, err := toolchainOf(b.cc, b.cflags)
+	if err != nil {
+		return err
+	}
+	if b.threads < 1 || b.threads > maxThreads {
+		return fmt.Errorf("--threads must be from 1 to %d", maxThreads)
+	}
+	ctx, stop := interruptible(command)
+	defer stop()
+	return failed(withSession(name, harness.Options{Pipeline: options, Sizes: b.sizes.Sizes}, func(session *harness.Session) error {
+		subjects, err := session.Regions()
+		if err != nil {
+			return err
+		}
+		return use(ctx, session, subjects, toolchain)
+	}))
+}
+
+type profileFlags struct {
+	buildFlags
+	event, counts        string
+	optimised, json, all bool
+}
+
+func profileCommand() *cobra.Command {
+	var p profileFlags
+	command := &cobra.Command{
+		Use:   "profile FILE",
+		Short: "Find what limits a loop, and what to try",
+		Long: `Run each region of a file on generated data and find its bottleneck. The report has the hot
+instructions beside their source lines, the hardware counters narrowed top-down, llvm-mca's
+prediction, a roofline measured on this machine, a verdict, and the measured result of the plan
+step that should help.
+
+Your own loops are profiled, unless you give a plan or --optimised. perf, hardware counters and
+llvm-mca are all optional: the report says what is missing, and how to get it.`,
+		Example: `  polyloop profile kernel.c
+  polyloop profile sum.c -p n=100000000 --cflags=-O0
+  polyloop profile matmul.c -p n=1000 --optimised
+  polyloop profile kernel.c --plan 'interchange(i,j)' -e cache-misses --json`,
+		Args: oneFile,
+		RunE: func(command *cobra.Command, args []string) error {
+			return p.withRegions(command, args[0], func(ctx context.Context, session *harness.Session, subjects []*harness.Subject, toolchain harness.Toolchain) error {
+				options := profile.Options{Toolchain: toolchain, Threads: p.threads, Event: p.event, Dir: session.Dir,
+					Optimised: p.optimised || p.given.Force || session.Pipeline.Plan != ""}
+				return p.run(ctx, subjects, options, command.OutOrStdout(), command.ErrOrStderr())
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&p.optimised, "optimised", false, "profile the code of the automatic plan; --force and a plan imply it")
+	flags.StringVarP(&p.event, "event", "e", "", "sample on this perf `EVENT` (default cycles, or else the clock)")
+	flags.StringVar(&p.counts, "counts", "", "narrow the counts in `FILE`, written by perf stat -j, and not this machine's")
+	flags.BoolVar(&p.all, "all", false, "list every instruction of a long loop")
+	flags.BoolVar(&p.json, "json", false, "print JSON")
+	p.addTo(command, 1)
+	return command
+}
+
+func (p *profileFlags) run(ctx context.Context, subjects []*harness.Subject, options profile.Options, stdout, stderr io.Writer) (err error) {
+	if options.Counts, err = p.recordedCounts(len(subjects)); err != nil {
+		return err
+	}
+	var profiles []*profile.Profile
+	for i, subject := range subjects {
+		bar := newProgress(stderr, "profiling "+subject.Name, profile.Stages)
+		options.Progress = bar.step
+		result, err := profile.Take(ctx, subject, options)
+		if bar.end(); err != nil {
+			return err
+		}
+		if profiles = append(profiles, result); p.json {
+			continue
+		}
+		if i > 0 {
+			fmt.Fprintln(stdout)
+		}
+		if err := report.Profile(stdout, result, p.all); err != nil {
+			return err
+		}
+	}
+	if p.json {
+		return report.JSON(stdout, profiles)
+	}
+	return nil
+}
+
+func (p *profileFlags) recordedCounts(regions int) (perf.Counts, error) {
+	if p.counts == "" {
+		return nil, nil
+	}
+	if regions > 1 {
+		return nil, errors.New("--counts describes one region, and the file has several; choose one with --func")
+	}
+	text, err := readInput(p.counts)
+	if err != nil {
+		return nil, err
+	}
+	counts, err := perf.ParseCounts(text)
+	return counts, fileError("read", p.counts, err)
+}

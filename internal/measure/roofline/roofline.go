@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -49,8 +50,10 @@ func (m *Machine) Peak(code asm.Mix) float64 {
 // beyondCaches is a size from which on more data is no slower.
 const beyondCaches = 1 << 30
 
-// Measure builds the probe in dir with a C compiler, and runs it on data of the given size.
-func Measure(ctx context.Context, compiler, dir string, size float64, threads int) (*Machine, error) {
+// Measure builds the probe in dir, and runs it on data of the given size.
+func Measure(ctx context.Context, dir string, size float64, threads int) (*Machine, error) {
+	compilers := []string{"cc", "gcc", "clang"}
+	compiler := compilers[max(0, slices.IndexFunc(compilers, func(name string) bool { _, err := exec.LookPath(name); return err == nil }))]
 	binary := filepath.Join(dir, "probe")
 	build := exec.CommandContext(ctx, compiler, "-O2", "-march=native", "-ffp-contract=fast", "-pthread", "-o", binary, "-x", "c", "-")
 	build.Stdin = strings.NewReader(probe)

@@ -1,0 +1,218 @@
+package profile
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"polyloop/internal/measure/asm"
+	"polyloop/internal/measure/perf"
+)
+
+// A HotLoop is the innermost loop in which most samples fall.
+type HotLoop struct {
+	Function string `json:"function"`
+	// Share is that of all samples. Without samples it is nil, and the loop is a guess.
+	Share        *float64      `json:"share"`
+	Instructions []Instruction `json:"instructions"`
+	Mix          asm.Mix       `json:"mix"`
+	Chain        asm.Chain     `json:"chain"`
+
+	code []asm.Instruction
+}
+
+// An Instruction is one of the hot loop, with the source line that it comes from.
+type Instruction struct {
+	Address uint64   `json:"address"`
+	Text    string   `json:"text"`
+	Share   *float64 `json:"share"`
+	OnChain bool     `json:"onChain,omitempty"`
+	File    string   `json:"file,omitempty"`
+	Line    int      `json:"line,omitempty"`
+	Source  string   `json:"source,omitempty"`
+}
+
+// Sampling says where the samples fell.
+type Sampling struct {
+	Event     string     `json:"event"`
+	Samples   int        `json:"samples"`
+	Functions []Function `json:"functions"` // the hottest first
+}
+
+// A Function is a share of the samples.
+type Function struct {
+	Name    string  `json:"name,omitempty"`    // empty if it has no symbol
+	Library string  `json:"library,omitempty"` // empty for the program itself
+	Share   float64 `json:"share"`
+
+	byOffset map[uint64]float64
+}
+
+func (f Function) String() string {
+	if f.Name != "" && f.Library != "" {
+		return f.Name + " in " + f.Library
+	}
+	return cmp.Or(f.Name, f.Library, "unknown code")
+}
+
+func tally(event, binary string, samples []perf.Sample) *Sampling {
+	total := 0.0
+	for _, sample := range samples {
+		total += sample.Weight
+	}
+	var functions []Function
+	for _, sample := range samples {
+		library := filepath.Base(sample.File)
+		if library == filepath.Base(binary) {
+			library = ""
+		}
+		i := slices.IndexFunc(functions, func(f Function) bool { return f.Name == sample.Symbol && f.Library == library })
+		if i < 0 {
+			i, functions = len(functions), append(functions, Function{sample.Symbol, library, 0, map[uint64]float64{}})
+		}
+		functions[i].Share += sample.Weight / total
+		functions[i].byOffset[sample.Offset] += sample.Weight / total
+	}
+	slices.SortStableFunc(functions, func(a, b Function) int { return cmp.Compare(b.Share, a.Share) })
+	return &Sampling{event, len(samples), functions}
+}
+
+// sampledLoop returns the hottest loop of the hottest function that has one.
+func sampledLoop(ctx context.Context, binary string, sampling *Sampling) (*HotLoop, error) {
+	for _, f := range sampling.Functions {
+		if f.Library != "" || f.Name == "" || f.Share < 0.01 {
+			continue
+		}
+		found, err := asm.Disassemble(ctx, binary, f.Name)
+		if err != nil {
+			return nil, err
+		}
+		if len(found) > 0 {
+			if loop := hottestIn(found[0], f.byOffset); loop != nil {
+				return loop, nil
+			}
+		}
+	}
+	return nil, errors.New("the samples fall in no loop of the region")
+}
+
+func hottestIn(f asm.Function, byOffset map[uint64]float64) *HotLoop {
+	shares := make([]float64, len(f.Code))
+	for i, in := range f.Code {
+		shares[i] = byOffset[in.Address-f.Code[0].Address]
+	}
+	// A sample counts for its innermost loop alone, or an outer loop would always win.
+	flow, own, loops := asm.FlowOf(f.Code), map[int]float64{}, map[int][]int{}
+	for i, share := range shares {
+		if share == 0 {
+			continue
+		}
+		if loop, depth := flow.LoopAround(i); depth > 0 {
+			key := loop[0]*len(shares) + len(loop)
+			own[key], loops[key] = own[key]+share, loop
+		}
+	}
+	if len(own) == 0 {
+		return nil
+	}
+	hottest := slices.MaxFunc(slices.Sorted(maps.Keys(own)), func(a, b int) int { return cmp.Compare(own[a], own[b]) })
+	return describe(f, withoutColdCalls(f.Code, loops[hottest], shares), shares)
+}
+
+// withoutColdCalls drops the blocks that call a function and never ran, such as the one that
+// sets errno for a square root.
+func withoutColdCalls(code []asm.Instruction, loop []int, shares []float64) []int {
+	var kept, block []int
+	for n, i := range loop {
+		block = append(block, i)
+		if n+1 < len(loop) && !code[i].IsJump() && loop[n+1] == i+1 {
+			continue
+		}
+		calls := slices.ContainsFunc(block, func(i int) bool { return code[i].IsCall() })
+		if !calls || slices.ContainsFunc(block, func(i int) bool { return shares[i] > 0 }) {
+			kept = append(kept, block...)
+		}
+		block = nil
+	}
+	return kept
+}
+
+// guessedLoop stands in where nothing can be sampled. It takes the most deeply nested loop of the
+// wanted functions, and of several the one with the most arithmetic.
+func guessedLoop(ctx context.Context, binary string, wanted func(function string) bool) (*HotLoop, error) {
+	functions, err := asm.Disassemble(ctx, binary, "")
+	if err != nil {
+		return nil, err
+	}
+	var best *HotLoop
+	var bestRank []int
+	for _, f := range slices.DeleteFunc(functions, func(f asm.Function) bool { return !wanted(f.Name) }) {
+		flow := asm.FlowOf(f.Code)
+		for i, in := range f.Code {
+			if !in.IsJump() || in.Target > in.Address {
+				continue
+			}
+			if members, depth := flow.LoopAround(i); depth > 0 {
+				loop := describe(f, members, nil)
+				if rank := []int{depth, loop.Mix.Flops, loop.Mix.VectorBytes, loop.Mix.Instructions}; slices.Compare(rank, bestRank) > 0 {
+					best, bestRank = loop, rank
+				}
+			}
+		}
+	}
+	if best == nil {
+		return nil, errors.New("the compiler left no loop in the region")
+	}
+	return best, nil
+}
+
+// describe lists some instructions of a function. The shares may be nil.
+func describe(f asm.Function, members []int, shares []float64) *HotLoop {
+	loop, total := &HotLoop{Function: f.Name}, 0.0
+	for _, i := range members {
+		in := f.Code[i]
+		if in.IsPadding() {
+			continue
+		}
+		listed := Instruction{Address: in.Address, Text: in.String(), File: in.Pos.File, Line: in.Pos.Line}
+		if shares != nil {
+			total += shares[i]
+			listed.Share, loop.Share = &shares[i], &total
+		}
+		loop.code, loop.Instructions = append(loop.code, in), append(loop.Instructions, listed)
+	}
+	loop.Mix = asm.MixOf(loop.code)
+	return loop
+}
+
+func (l *HotLoop) findChain(latencies asm.Latencies) {
+	l.Chain = asm.LongestChain(l.code, latencies)
+	for _, i := range l.Chain.Members {
+		l.Instructions[i].OnChain = l.Chain.Cycles > counterChain
+	}
+}
+
+// quoteSource fills in the source lines, and shortens the names of their files.
+func (l *HotLoop) quoteSource(generated string) {
+	files := map[string][]string{}
+	for i := range l.Instructions {
+		in := &l.Instructions[i]
+		if _, read := files[in.File]; !read {
+			text, _ := os.ReadFile(in.File) // without it, the line's number still helps
+			files[in.File] = strings.Split(string(text), "\n")
+		}
+		if lines := files[in.File]; 0 < in.Line && in.Line <= len(lines) {
+			in.Source = strings.Join(strings.Fields(lines[in.Line-1]), " ")
+		}
+		if in.File == generated {
+			in.File = "generated"
+		} else if in.File != "" {
+			in.File = filepath.Base(in.File)
+		}
+	}
+}
