@@ -31,9 +31,6 @@ func (b *buildFlags) addTo(command *cobra.Command, threads int) {
 	b.sharedFlags.addTo(command)
 }
 
-// maxThreads is far more than any machine gains from.
-const maxThreads = 1024
-
 // withRegions checks the flags, and calls use with the regions of a file.
 func (b *buildFlags) withRegions(command *cobra.Command, name string, use func(context.Context, *harness.Session, []*harness.Subject, harness.Toolchain) error) error {
 	options, err := b.options()
@@ -44,8 +41,8 @@ func (b *buildFlags) withRegions(command *cobra.Command, name string, use func(c
 	if err != nil {
 		return err
 	}
-	if b.threads < 1 || b.threads > maxThreads {
-		return fmt.Errorf("--threads must be from 1 to %d", maxThreads)
+	if err := checkThreads([]int{b.threads}); err != nil {
+		return err
 	}
 	ctx, stop := interruptible(command)
 	defer stop()

@@ -56,6 +56,12 @@ func TestLoopAround(t *testing.T) {
 			t.Errorf("around %d: got %s, want %s", seed, got, want)
 		}
 	}
+	loop, _ := flow.LoopAround(4)
+	for hot, want := range map[int]string{4: "[6 7 3 4 5]", 11: "[6 7 3 11 12 5]"} {
+		if got := fmt.Sprint(flow.Trip(loop, func(i int) float64 { return map[int]float64{hot: 1}[i] })); got != want {
+			t.Errorf("the trip through %d: got %s, want %s", hot, got, want)
+		}
+	}
 }
 
 func TestLongestChain(t *testing.T) {

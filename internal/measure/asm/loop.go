@@ -2,6 +2,7 @@ package asm
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -51,12 +52,54 @@ func (f Flow) LoopAround(seed int) (loop []int, depth int) {
 				loop = append(loop, i)
 			}
 		}
-		// A loop with several entries is one that the compiler jumps into the middle of.
-		entry := slices.IndexFunc(loop, func(i int) bool {
-			return slices.ContainsFunc(f.previous[i], func(from int) bool { return !inside(from) && len(f.previous[from]) > 0 })
-		})
-		closed[loop[max(entry, 0)]] = true
+		closed[f.entry(loop)] = true
 	}
+}
+
+// entry returns the first instruction of a loop that is reached from outside it. Padding that
+// nothing leads to does not count.
+func (f Flow) entry(loop []int) int {
+	at := slices.IndexFunc(loop, func(i int) bool {
+		return slices.ContainsFunc(f.previous[i], func(from int) bool { return !has(loop, from) && len(f.previous[from]) > 0 })
+	})
+	return loop[max(at, 0)]
+}
+
+func has(loop []int, i int) bool {
+	_, found := slices.BinarySearch(loop, i)
+	return found
+}
+
+// Trip returns the heaviest way once round a loop, in the order of execution.
+func (f Flow) Trip(loop []int, weight func(i int) float64) []int {
+	entry, heaviest, onward := f.entry(loop), map[int]float64{}, map[int]int{}
+	var visit func(i int) float64
+	visit = func(i int) float64 {
+		if total, visited := heaviest[i]; visited {
+			return total
+		}
+		heaviest[i] = math.Inf(-1) // for now, so that an inner cycle is a dead end
+		best := math.Inf(-1)
+		for _, to := range f.next[i] {
+			rest := 0.0
+			if !has(loop, to) {
+				continue
+			} else if to != entry {
+				rest = visit(to)
+			}
+			if rest > best {
+				best, onward[i] = rest, to
+			}
+		}
+		heaviest[i] = best + weight(i)
+		return heaviest[i]
+	}
+	visit(entry)
+	trip := []int{entry}
+	for i := onward[entry]; i != entry; i = onward[i] {
+		trip = append(trip, i)
+	}
+	return trip
 }
 
 // reach marks the nodes at the end of some path from start, along the edges that are open.

@@ -66,7 +66,7 @@ func (p *profiler) contrast(ctx context.Context, base, other *harness.Workload) 
 
 // rounds returns the usual number of repetitions, or 1 if a single call is long enough to trust.
 func (p *profiler) rounds(usual int) int {
-	if p.Seconds > 1 {
+	if p.Seconds > 0.5 {
 		return 1
 	}
 	return usual

@@ -23,7 +23,9 @@ type HotLoop struct {
 	Mix          asm.Mix       `json:"mix"`
 	Chain        asm.Chain     `json:"chain"`
 
-	code []asm.Instruction
+	// trip is the hottest way through the loop, which leaves out such blocks as the one that
+	// sets errno for a square root. Mix and Chain describe it.
+	trip []asm.Instruction
 }
 
 // An Instruction is one of the hot loop, with the source line that it comes from.
@@ -121,25 +123,7 @@ func hottestIn(f asm.Function, byOffset map[uint64]float64) *HotLoop {
 		return nil
 	}
 	hottest := slices.MaxFunc(slices.Sorted(maps.Keys(own)), func(a, b int) int { return cmp.Compare(own[a], own[b]) })
-	return describe(f, withoutColdCalls(f.Code, loops[hottest], shares), shares)
-}
-
-// withoutColdCalls drops the blocks that call a function and never ran, such as the one that
-// sets errno for a square root.
-func withoutColdCalls(code []asm.Instruction, loop []int, shares []float64) []int {
-	var kept, block []int
-	for n, i := range loop {
-		block = append(block, i)
-		if n+1 < len(loop) && !code[i].IsJump() && loop[n+1] == i+1 {
-			continue
-		}
-		calls := slices.ContainsFunc(block, func(i int) bool { return code[i].IsCall() })
-		if !calls || slices.ContainsFunc(block, func(i int) bool { return shares[i] > 0 }) {
-			kept = append(kept, block...)
-		}
-		block = nil
-	}
-	return kept
+	return describe(f, flow, loops[hottest], shares)
 }
 
 // guessedLoop stands in where nothing can be sampled. It takes the most deeply nested loop of the
@@ -158,7 +142,7 @@ func guessedLoop(ctx context.Context, binary string, wanted func(function string
 				continue
 			}
 			if members, depth := flow.LoopAround(i); depth > 0 {
-				loop := describe(f, members, nil)
+				loop := describe(f, flow, members, nil)
 				if rank := []int{depth, loop.Mix.Flops, loop.Mix.VectorBytes, loop.Mix.Instructions}; slices.Compare(rank, bestRank) > 0 {
 					best, bestRank = loop, rank
 				}
@@ -171,29 +155,38 @@ func guessedLoop(ctx context.Context, binary string, wanted func(function string
 	return best, nil
 }
 
-// describe lists some instructions of a function. The shares may be nil.
-func describe(f asm.Function, members []int, shares []float64) *HotLoop {
+// describe lists a loop of a function. The shares may be nil.
+func describe(f asm.Function, flow asm.Flow, members []int, shares []float64) *HotLoop {
 	loop, total := &HotLoop{Function: f.Name}, 0.0
 	for _, i := range members {
 		in := f.Code[i]
-		if in.IsPadding() {
-			continue
-		}
 		listed := Instruction{Address: in.Address, Text: in.String(), File: in.Pos.File, Line: in.Pos.Line}
 		if shares != nil {
 			total += shares[i]
 			listed.Share, loop.Share = &shares[i], &total
 		}
-		loop.code, loop.Instructions = append(loop.code, in), append(loop.Instructions, listed)
+		loop.Instructions = append(loop.Instructions, listed)
 	}
-	loop.Mix = asm.MixOf(loop.code)
+	const step = -1e-6 // of two ways with equal samples, the shorter is likelier
+	for _, i := range flow.Trip(members, func(i int) float64 {
+		if shares == nil {
+			return step
+		}
+		return step + shares[i]
+	}) {
+		if !f.Code[i].IsPadding() {
+			loop.trip = append(loop.trip, f.Code[i])
+		}
+	}
+	loop.Mix = asm.MixOf(loop.trip)
 	return loop
 }
 
-func (l *HotLoop) findChain(latencies asm.Latencies) {
-	l.Chain = asm.LongestChain(l.code, latencies)
-	for _, i := range l.Chain.Members {
-		l.Instructions[i].OnChain = l.Chain.Cycles > counterChain
+// findChain marks the longest chain, if it is what holds the loop back.
+func (l *HotLoop) findChain(latencies asm.Latencies, throughput float64) {
+	l.Chain = asm.LongestChain(l.trip, latencies)
+	for i, in := range l.Instructions {
+		l.Instructions[i].OnChain = limits(l.Chain, throughput) && slices.ContainsFunc(l.Chain.Members, func(m int) bool { return l.trip[m].Address == in.Address })
 	}
 }
 

@@ -1,7 +1,6 @@
 package profile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 
 	"polyloop/internal/diag"
 	"polyloop/internal/harness"
+	"polyloop/internal/measure"
 	"polyloop/internal/measure/perf"
 	"polyloop/internal/measure/topdown"
 )
@@ -28,6 +28,7 @@ func (p *profiler) time(ctx context.Context, w *harness.Workload, run harness.Ru
 	seconds := slices.Min(result.Seconds)
 	// A count far below the clock's is not of this run: perf may be a stand-in that replays a recording.
 	if milliseconds, counted := counts.Value(perf.TaskClock); counted && p.Threads == 1 && milliseconds/1e3 > seconds/8 {
+		p.busy = p.busy || measure.Summarise(result.Seconds).Median > 1.3*milliseconds/1e3
 		seconds = min(seconds, milliseconds/1e3)
 	}
 	return seconds, nil
@@ -94,24 +95,9 @@ func (p *profiler) countEvents(ctx context.Context) error {
 }
 
 func (p *profiler) sample(ctx context.Context) error {
-	event := perf.Clock + ":u"
-	if p.perf.Problem == nil {
-		event = perf.Cycles + ":u"
-	}
-	event = cmp.Or(p.opts.Event, event)
-	samples, err := p.samples(ctx, event)
-	if err != nil && p.opts.Event != "" {
-		p.lacks("samples on "+event, err)
-		event = perf.Clock + ":u"
-		samples, err = p.samples(ctx, event)
-	}
-	if p.lacks("samples", err) {
-		p.Loop, err = guessedLoop(ctx, p.program.Binary, p.isMine)
-	} else {
-		p.Sampling = tally(event, p.program.Binary, samples)
-		p.Loop, err = sampledLoop(ctx, p.program.Binary, p.Sampling)
-	}
-	if !p.lacks("the hot loop", err) {
+	run := p.run
+	run.Samples = max(run.Samples, min(int(sampling.Seconds()/p.Seconds)/run.Calls, run.Samples*int(sampling/briefly)))
+	if !p.lacks("the hot loop", p.findLoop(ctx, run)) {
 		p.Loop.quoteSource(p.program.Source)
 	}
 	if p.hot = hotStatement(p.subject.Outcome.Model, p.loop()); !p.opts.Optimised {
@@ -120,9 +106,24 @@ func (p *profiler) sample(ctx context.Context) error {
 	return nil
 }
 
-func (p *profiler) samples(ctx context.Context, event string) (samples []perf.Sample, err error) {
-	run := p.run
-	run.Samples = max(run.Samples, min(int(sampling.Seconds()/p.Seconds)/run.Calls, run.Samples*int(sampling/briefly)))
+// findLoop samples on the first event that works: the user's, cycles, the clock. Failing all, it guesses.
+func (p *profiler) findLoop(ctx context.Context, run harness.Run) (err error) {
+	events := []string{p.opts.Event, "", perf.Clock + ":u"}
+	if p.perf.Problem == nil {
+		events[1] = perf.Cycles + ":u"
+	}
+	for _, event := range slices.DeleteFunc(events, func(event string) bool { return event == "" }) {
+		if samples, err := p.samples(ctx, run, event); !p.lacks("samples on "+event, err) {
+			p.Sampling = tally(event, p.program.Binary, samples)
+			p.Loop, err = sampledLoop(ctx, p.program.Binary, p.Sampling)
+			return err
+		}
+	}
+	p.Loop, err = guessedLoop(ctx, p.program.Binary, p.isMine)
+	return err
+}
+
+func (p *profiler) samples(ctx context.Context, run harness.Run, event string) (samples []perf.Sample, err error) {
 	run.Through = func(cmd *exec.Cmd) (err error) {
 		samples, err = p.perf.Sample(ctx, cmd, event)
 		return err

@@ -76,6 +76,7 @@ type profiler struct {
 	original, program *harness.Program
 	workload          *harness.Workload
 	run               harness.Run // of program on workload, briefly
+	busy              bool        // other programs were seen to take the CPU away
 	hot               *model.Statement
 }
 
@@ -157,16 +158,28 @@ func (p *profiler) predict(ctx context.Context) (err error) {
 	if p.Loop == nil {
 		return nil
 	}
-	if runtime.GOARCH == "amd64" {
-		latencies := asm.UsualLatencies()
-		if p.Machine != nil {
-			latencies = p.Machine.Latencies
-		}
-		p.Loop.findChain(latencies)
-	}
-	p.Prediction, err = mca.Predict(ctx, p.Loop.code, "native")
+	p.Prediction, err = mca.Predict(ctx, p.Loop.trip, "native")
 	p.lacks("the prediction", err)
+	throughput, _ := p.throughput()
+	latencies := asm.UsualLatencies()
+	if p.Machine != nil {
+		latencies = p.Machine.Latencies
+	}
+	if runtime.GOARCH == "amd64" {
+		p.Loop.findChain(latencies, throughput)
+	} else if p.Prediction != nil { // whatever it predicts beyond the throughput is waiting
+		p.Loop.Chain.Cycles = p.Prediction.Cycles
+	}
 	return nil
+}
+
+// Predict finds the hot loop of a program, and asks llvm-mca about it.
+func Predict(ctx context.Context, tool *perf.Perf, program *harness.Program, w *harness.Workload, run harness.Run) (*mca.Prediction, error) {
+	p := &profiler{Profile: &Profile{}, opts: Options{Optimised: program.FastPath != nil}, perf: tool, program: program, workload: w}
+	if err := p.findLoop(ctx, run); err != nil {
+		return nil, err
+	}
+	return mca.Predict(ctx, p.Loop.trip, "native")
 }
 
 func (p *profiler) judge(context.Context) error {

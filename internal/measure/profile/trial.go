@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"polyloop/internal/harness"
+	"polyloop/internal/measure"
 	"polyloop/internal/pipeline"
 	"polyloop/internal/planner"
 	"polyloop/internal/schedule"
@@ -113,18 +114,21 @@ func (p *profiler) measure(ctx context.Context, t Trial) {
 }
 
 func (p *profiler) race(ctx context.Context, t *Trial) error {
-	run, err := t.program.Calibrate(ctx, p.workload, t.Threads, briefly)
+	rivals := []measure.Rival{{Program: p.program, Threads: p.Threads}, {Program: t.program, Threads: t.Threads}}
+	rounds := p.rounds(measure.MinRounds)
+	timings, err := measure.Race(ctx, p.workload, rivals, rounds, nil)
 	if err != nil {
 		return err
 	}
-	r, err := t.program.Run(ctx, p.workload, run)
-	if err == nil {
-		t.Speedup = p.Seconds / slices.Min(r.Seconds)
-	}
-	return err
+	comparison := measure.Compare(timings[0].Seconds, timings[1].Seconds)
+	t.Speedup, t.Noise = comparison.Speedup, rounds >= measure.MinRounds && !comparison.Differs
+	return nil
 }
 
 func (p *profiler) advise() {
+	if p.busy {
+		p.Advice = append(p.Advice, "Other programs were using the cores, which hurts threads most. Measure again on a quiet machine.")
+	}
 	advice := map[Cause]string{
 		NearPeak:  "Only more threads, a narrower type or less arithmetic can gain much.",
 		Bandwidth: "No order of this loop moves less data. Use a narrower type, or fuse it with the loops that make or use the data.",

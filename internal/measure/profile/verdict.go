@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"polyloop/internal/measure/asm"
 	"polyloop/internal/measure/topdown"
 )
 
@@ -36,6 +37,7 @@ type Verdict struct {
 const (
 	clearGain    = 1.35 // an experiment that gains this much has removed a bottleneck
 	nearCeiling  = 0.6  // of the peak or the bandwidth
+	streaming    = 0.35 // of the bandwidth, which depends on the mix of reads and writes
 	counterChain = 1.5  // cycles; every loop has a chain of one, through its counter
 )
 
@@ -122,9 +124,9 @@ func (e *Evidence) memory() *Verdict {
 	}
 	v := verdict(Misses, "the loop waits for data that is not in the nearest caches")
 	switch {
-	case saturated:
-		v = verdict(Bandwidth, "the loop streams its data about as fast as this machine can deliver it").
-			because("It moves %.1f GB/s; the probe reaches %.1f on data of this size.", place.Moved/1e9, place.Bandwidth/1e9)
+	case saturated, place != nil && place.Moved >= streaming*place.Bandwidth && len(e.Strided) == 0:
+		v = verdict(Bandwidth, "the loop streams its data, and waits for memory to deliver it").
+			because("It moves %.1f GB/s; the best stream reaches %.1f on data of this size.", place.Moved/1e9, place.Bandwidth/1e9)
 	case len(e.Strided) > 0:
 		v.Summary = "the loop walks down columns, and waits for a new cache line at every step"
 		v.because("The inner loop moves to another row of %s each time.", strings.Join(e.Strided, " and "))
@@ -189,12 +191,16 @@ func (e *Evidence) frontEnd() *Verdict {
 	return verdict(FrontEnd, "instructions are not fetched and decoded fast enough, as when a loop is very long or full of jumps")
 }
 
+func limits(chain asm.Chain, throughput float64) bool {
+	return chain.Cycles > max(counterChain, 1.15*throughput)
+}
+
 func (e *Evidence) chain() *Verdict {
 	chain := e.loop().Chain
 	throughput, dividing := e.throughput()
 	cycles, exact := e.CyclesPerTrip()
 	// A loop that is faster than its chain is short enough for its executions to overlap.
-	longest := chain.Cycles > counterChain && chain.Cycles > 1.15*throughput && (!exact || cycles > 0.55*chain.Cycles)
+	longest := limits(chain, throughput) && (!exact || cycles > 0.55*chain.Cycles)
 	waiting := e.counted(topdown.Scheduler) && !e.counted(topdown.Divider) && dividing == 0 && (e.loop().Mix.VectorBytes == 0 || longest)
 	if !longest && !waiting {
 		return nil
@@ -235,6 +241,11 @@ func (e *Evidence) divider() *Verdict {
 func (e *Evidence) ports() *Verdict {
 	if e.Loop == nil {
 		return nil
+	}
+	if cycles, _ := e.CyclesPerTrip(); cycles > 2.5*e.inCore() {
+		return verdict(Unknown, "the loop is slower than its instructions explain, and no experiment shows why").
+			because("A trip takes %.1f cycles or more, against %.1f predicted.", cycles, e.inCore()).
+			because("Loads that overlap recent stores, subnormal numbers and very short loops all do this.")
 	}
 	v := verdict(Ports, "nothing waits; the core is busy with the sheer number of instructions")
 	if p := e.Prediction; p != nil && len(p.Ports) > 0 && p.Ports[0].Cycles > p.Issue {
