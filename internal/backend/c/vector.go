@@ -163,29 +163,10 @@ func (l *library) blend(s shape, mask, yes, no code) code {
 
 func (f *function) selection(e *loops.Expr) code {
 	s, test, yes, no := shapeOf(e), e.Args[0], e.Args[1], e.Args[2]
-	if op, found := extremumOf(test, yes, no); found {
+	if op, found := loops.ExtremumOf(e); found {
 		return callOf(f.vectorExtremum(op, s), f.arguments(e.Args[1:])...)
 	}
 	return f.blend(s, f.mask(test, s.mask()), f.expr(yes), f.expr(no))
-}
-
-// extremumOf recognises yes < no ? yes : no as Min and yes > no ? yes : no as Max. For
-// floats the test must be strict: then NaNs and zeros come out as x86's instructions give them.
-func extremumOf(test, yes, no *loops.Expr) (op loops.Op, found bool) {
-	less := test.Op == loops.Less || test.Op == loops.LessEqual && yes.Type.IsInteger()
-	greater := test.Op == loops.Greater || test.Op == loops.GreaterEqual && yes.Type.IsInteger()
-	switch {
-	case !less && !greater:
-		return 0, false
-	case test.Args[0].Same(no) && test.Args[1].Same(yes):
-		less = greater
-	case !test.Args[0].Same(yes) || !test.Args[1].Same(no):
-		return 0, false
-	}
-	if less {
-		return loops.Min, true
-	}
-	return loops.Max, true
 }
 
 func (l *library) vectorExtremum(op loops.Op, s shape) string {

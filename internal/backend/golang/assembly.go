@@ -1,22 +1,124 @@
 package golang
 
 import (
-	"errors"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
 
+	"polyloop/internal/backend/golang/amd64"
+	"polyloop/internal/backend/uses"
 	"polyloop/internal/loops"
 )
 
-const assemblyStubs = ""
+// levelDefinition chooses the variant. It heeds the settings by which Go's runtime does.
+const levelDefinition = `// @Level is the x86-64 level of the CPU, as far as it matters here: 4, 3 or 0.
+var @Level = func() int64 {
+level := @DetectLevel()
+for _, setting := range strings.Split(os.Getenv("GODEBUG"), ",") {
+switch setting {
+case "cpu.avx512f=off":
+level = min(level, 3)
+case "cpu.avx2=off", "cpu.all=off":
+level = 0
+}
+}
+return level
+}()
 
+func @DetectLevel() int64
+`
+
+// assemblyDepth is how many loops deep a call of assembly reaches. That spreads the cost of a
+// call over whole tiles, and leaves the loops over tiles, which only take up registers, in Go.
+const assemblyDepth = 4
+
+// assemblyRun returns how many of the first statements go into one routine, if any.
 func assemblyRun(body []loops.Stmt) int {
-	if hasVectors(body[0]) {
-		return len(body)
+	length := 0
+	for length < len(body) && fitsAssembly(body[length]) {
+		length++
+		// No variable of a routine outlives it.
+		for length < len(body) && usesDeclared(body[length:], body[:length]) {
+			length++
+		}
 	}
-	return 0
+	return length
 }
 
-func (f *function) callAssembly([]loops.Stmt) {
-	f.kernel.failure = errors.New("vectors cannot be spelled in Go yet")
+func fitsAssembly(s loops.Stmt) bool {
+	d, declares := s.(*loops.Declare)
+	return (hasVectors(s) || declares && d.Var.Lanes > 0) && !hasThreads(s) && depth(s) <= assemblyDepth
 }
 
-func (l *Library) assemblyText() string { return l.code.assembly }
+func usesDeclared(later, earlier []loops.Stmt) bool {
+	free := uses.Free(later)
+	return slices.ContainsFunc(earlier, func(s loops.Stmt) bool {
+		d, declares := s.(*loops.Declare)
+		return declares && slices.ContainsFunc(free, func(u *uses.Use) bool { return u.Var == d.Var })
+	})
+}
+
+// depth returns how many loops are nested in the statements.
+func depth(body ...loops.Stmt) (deepest int) {
+	for _, s := range body {
+		switch s := s.(type) {
+		case *loops.For:
+			deepest = max(deepest, 1+depth(s.Body...))
+		case *loops.If:
+			deepest = max(deepest, depth(s.Then...), depth(s.Else...))
+		}
+	}
+	return deepest
+}
+
+// callAssembly compiles statements to a routine, which returns the scalars that it assigns.
+func (f *function) callAssembly(body []loops.Stmt) {
+	k := f.kernel
+	routine := amd64.Routine{Name: f.global(k.Name + "Loops"), ISA: k.variant.Target.ISA, Fuse: k.variant.Fuse, Body: body, Callee: f.callee}
+	names := f.newFunction(k)
+	names.newName("g") // a register
+	var args, results []string
+	for _, u := range uses.Free(body) {
+		name, array := strings.ToLower(u.Name), k.arrays[u.Var]
+		routine.Params = append(routine.Params, amd64.Param{Name: names.newName(name), Var: u.Var, Array: array})
+		if args = append(args, f.expr(loops.Ref(u.Var)).text); u.Written && !array {
+			routine.Results = append(routine.Results, amd64.Param{Name: names.newName("last_" + name), Var: u.Var})
+			results = append(results, args[len(args)-1])
+		}
+		if u.Rows != nil {
+			f.line("%s(%s)", f.helper("KeepRowsOffStack"), f.name(u.Var))
+		}
+	}
+	compiled, err := amd64.Compile(routine)
+	if err != nil {
+		k.failure = cmp.Or(k.failure, err)
+		return
+	}
+	k.routines = append(k.routines, compiled)
+	k.text += "//go:noescape\n" + compiled.Declaration() + "\n\n"
+	if len(results) > 0 {
+		fmt.Fprintf(f, "%s = ", strings.Join(results, ", "))
+	}
+	f.line("%s", callOf(routine.Name, args...).text)
+}
+
+// callee defines the function through which assembly applies a Go function to each lane.
+func (f *function) callee(call *loops.Expr) string {
+	lanes, each, lane := max(call.Lanes, 1), f.newFunction(f.kernel), call.With()
+	lane.Lanes = 0
+	var params []string
+	for i, arg := range call.Args {
+		v := &loops.Var{Name: string(rune('x' + i)), Type: arg.Type}
+		each.scope.bindings[v] = &binding{name: v.Name + "[lane]"}
+		params, lane.Args = append(params, fmt.Sprintf("%s [%d]%s", v.Name, lanes, arg.Type)), append(lane.Args, loops.Ref(v))
+	}
+	definition := fmt.Sprintf("(%s) (result [%d]%s) {\nfor lane := range result {\nresult[lane] = %s\n}\nreturn result\n}\n\n",
+		strings.Join(params, ", "), lanes, call.Type, each.expr(lane).text)
+	if f.kernel.callees[definition] == "" {
+		name := f.global(f.kernel.Name + exported(call.Func))
+		f.kernel.callees[definition] = name
+		f.kernel.text += fmt.Sprintf("// %s is called from assembly.\nfunc %[1]s%s", name, definition)
+	}
+	return f.kernel.callees[definition]
+}

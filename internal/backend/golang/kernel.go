@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"polyloop/internal/backend/golang/amd64"
 	"polyloop/internal/backend/uses"
 	"polyloop/internal/loops"
 )
@@ -17,7 +18,8 @@ type kernel struct {
 	level    int
 	arrays   map[*loops.Var]bool // the variables that it subscripts
 	text     string
-	assembly string
+	routines []*amd64.Code
+	callees  map[string]string // the names of the functions that assembly calls, by their definitions
 	failure  error
 }
 
@@ -44,7 +46,7 @@ func (f *function) finish(head string) string {
 }
 
 func (l *Library) kernel(name string, v Variant) (*kernel, error) {
-	k := &kernel{variant: v, level: level(v), arrays: map[*loops.Var]bool{}}
+	k := &kernel{variant: v, level: level(v), arrays: map[*loops.Var]bool{}, callees: map[string]string{}}
 	switch vectors := hasVectors(v.Kernel.Body...); {
 	case vectors && k.level == 0:
 		return nil, errors.New("vectors in Go need x86-64-v3 or x86-64-v4")
@@ -178,7 +180,7 @@ func (f *function) allocate(buffers []loops.Buffer) {
 		part := indexVar(buffer.Var.Name + "_size")
 		size := f.bind(part).name
 		factors := append(f.arguments(buffer.Extents), fmt.Sprint(buffer.Var.Type.Size()))
-		f.line("%s := %s", size, callOf(f.helper("Bytes"), factors...).text)
+		f.line("%s := %s", size, callOf(f.helper("BufferSize"), factors...).text)
 		if b := f.local(buffer.Var); buffer.PerThread && f.team != "" {
 			b.part, size = part, size+"*"+f.team+".Size"
 		}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"polyloop/internal/backend/golang/amd64"
 	"polyloop/internal/backend/uses"
 	"polyloop/internal/diag"
 	"polyloop/internal/loops"
@@ -39,7 +40,7 @@ type code struct {
 	portable string
 	amd64    string // beside the assembly
 	other    string // in its place
-	assembly string
+	routines []*amd64.Code
 }
 
 // NewLibrary returns an empty library.
@@ -48,7 +49,7 @@ func NewLibrary(p Package) *Library {
 	for _, h := range l.helpers {
 		l.globals[h.name] = true
 	}
-	for _, name := range []string{"Trace", "Tracer", "Silent", "Level", "DetectLevel", "Yield"} {
+	for _, name := range []string{"Trace", "Tracer", "Silent", "Level", "DetectLevel"} {
 		l.globals[l.helper(name)] = true
 	}
 	return l
@@ -162,7 +163,7 @@ func (l *Library) dispatch(run Function, region *loops.Region, kernels []*kernel
 			l.code.portable += k.text
 		} else {
 			l.code.amd64 += k.text
-			l.code.assembly += k.assembly
+			l.code.routines = append(l.code.routines, k.routines...)
 		}
 	}
 }
@@ -212,14 +213,18 @@ type Import struct{ Name, Path string }
 // Parts returns the files that define all that has been added.
 func (l *Library) Parts() []Part {
 	const assembles = "amd64 && gc && !purego"
-	portable := l.code.portable + l.helpersFor(l.code.portable+l.code.amd64) + l.prefixed(silentTracer)
+	beside := l.code.amd64
+	if beside != "" {
+		beside += l.prefixed(levelDefinition)
+	}
+	portable := l.code.portable + l.helpersFor(l.code.portable+beside) + l.prefixed(silentTracer)
 	parts := []Part{l.goPart(".go", "", portable), l.goPart("_trace.go", "polyloop_trace", l.prefixed(printingTracer))}
-	if l.code.assembly == "" {
+	if len(l.code.routines) == 0 {
 		return parts
 	}
 	return append(parts,
-		l.goPart("_amd64.go", assembles, l.code.amd64+l.prefixed(assemblyStubs)),
-		Part{Suffix: "_amd64.s", Constraint: assembles, Text: l.assemblyText()},
+		l.goPart("_amd64.go", assembles, beside),
+		Part{Suffix: "_amd64.s", Constraint: assembles, Text: amd64.File(l.helper("DetectLevel"), l.code.routines...)},
 		l.goPart("_other.go", "!amd64 || !gc || purego", l.code.other))
 }
 

@@ -19,8 +19,8 @@ var Pool sync.Pool
 // TooLarge is where sizes saturate. Many can be added, for many threads, without overflow.
 const TooLarge = 1 << 36
 
-// Bytes returns the product of positive factors, rounded up to whole cache lines.
-func Bytes(factors ...int64) int64 {
+// BufferSize returns the product of positive factors, rounded up to whole cache lines.
+func BufferSize(factors ...int64) int64 {
 	product := uint64(1)
 	for _, factor := range factors {
 		high, low := bits.Mul64(product, uint64(factor))
