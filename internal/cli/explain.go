@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"polyloop/internal/diag"
 	"polyloop/internal/pipeline"
 	"polyloop/internal/report"
 	"polyloop/internal/report/explanation"
@@ -18,7 +19,7 @@ import (
 type explainFlags struct {
 	sharedFlags
 	sections  []string
-	sizes     map[string]int64
+	sizes     sizesFlag
 	all, json bool
 	page      string
 }
@@ -28,15 +29,15 @@ func explainCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "explain FILE",
 		Short: "Show what is done to the loops of a file, and why",
-		Long: `Say for each region what "polyloop opt" does to it, why, and under which checks; or what
-blocks it and what to change. --show adds the polyhedral model, and -p lists the instances
-and the addresses that they touch at the given sizes, before and after.
+		Long: `Say for each region of a C or Go file what "polyloop opt" does to it, why, and under
+which checks; or what blocks it and what to change. --show adds the polyhedral model, and -p lists
+the instances and the addresses that they touch at the given sizes, before and after.
 --html draws all of it: the iteration space, dependences, tiles, waves and the order of accesses.`,
 		Example: `  polyloop explain kernel.c
   polyloop explain --show domains,dependences kernel.c
   polyloop explain -p N=4 examples/odd-columns.c
   polyloop explain --plan 'skew(j, i, 1); tile(i, j, 4, 4)' --html kernel.html kernel.c
-  polyloop explain --json kernel.c`,
+  polyloop explain --json kernel.go`,
 		Args: oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
 			options, err := e.options()
@@ -49,15 +50,14 @@ and the addresses that they touch at the given sizes, before and after.
 			if sameFile(e.page, args[0]) || sameFile(e.page, options.PlanFile) {
 				return fmt.Errorf("the output %s is also an input; choose another name", e.page)
 			}
-			return e.run(args[0], options, command.OutOrStdout())
+			return e.run(args[0], options, command.OutOrStdout(), command.ErrOrStderr())
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringSliceVar(&e.sections, "show", nil, "add these `PARTS`: "+strings.Join(report.ExplanationSections(), ", "))
 	flags.BoolVarP(&e.all, "all", "a", false, "show all parts")
-	flags.StringToInt64VarP(&e.sizes, "param", "p", nil, "list and draw the instances at the size `NAME=VALUE`")
-	flags.Lookup("param").DefValue = ""
+	flags.VarP(&e.sizes, "param", "p", "list or draw the instances at a size, as in `N=4`")
 	flags.BoolVar(&e.json, "json", false, "print everything as JSON")
 	flags.StringVar(&e.page, "html", "", "write a page with pictures, which needs no network, to `FILE`")
 	e.addTo(command)
@@ -74,27 +74,42 @@ func (e *explainFlags) chooseSections() error {
 	if e.all || slices.Contains(e.sections, "all") {
 		e.sections = known
 	}
-	if len(e.sizes) > 0 && (e.page == "" || e.json) {
+	if len(e.sizes.Sizes) > 0 && (e.page == "" || e.json) {
 		e.sections = append(e.sections, "instances")
 	}
 	return nil
 }
 
-func (e *explainFlags) run(name string, options pipeline.Options, stdout io.Writer) error {
-	text, err := readInput(name)
+func (e *explainFlags) run(name string, options pipeline.Options, stdout, stderr io.Writer) error {
+	result, err := optimiseInMemory(name, options, stderr)
 	if err != nil {
 		return failed(err)
 	}
-	result, err := pipeline.Optimise(name, text, options)
-	if err != nil {
-		return failed(err)
-	}
-	file, err := explanation.Of(result, explanation.Options{Target: options.Target.Name, Sizes: e.sizes,
+	file, err := explanation.Of(result, explanation.Options{Target: options.Target.Name, Sizes: e.sizes.Sizes,
 		Trace: slices.Contains(e.sections, "instances"), Picture: e.page != ""})
 	if err != nil {
 		return err
 	}
 	return failed(e.write(file, stdout))
+}
+
+// optimiseInMemory optimises a C or Go file, and writes nothing beside it.
+func optimiseInMemory(name string, options pipeline.Options, stderr io.Writer) (*pipeline.Result, error) {
+	text, err := readInput(name)
+	if err != nil {
+		return nil, err
+	}
+	if !pipeline.IsGo(name) {
+		return pipeline.Optimise(name, text, options)
+	}
+	result, err := pipeline.OptimiseGo(name, text, options)
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Source.Functions) == 0 {
+		fmt.Fprintln(stderr, diag.At(diag.Pos{File: name}, "no function has a directive").WithHint("write //polyloop:optimize NAME above one"))
+	}
+	return result.Result, nil
 }
 
 func (e *explainFlags) write(file *explanation.File, stdout io.Writer) error {

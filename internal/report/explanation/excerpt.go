@@ -3,8 +3,10 @@ package explanation
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
+	"polyloop/internal/diag"
 	"polyloop/internal/loops"
 	"polyloop/internal/pipeline"
 )
@@ -37,15 +39,36 @@ func sourceOf(file *loops.File, outcome pipeline.Outcome) *loops.Region {
 			return region
 		}
 	}
+	if nest := nestAt(file, outcome.Pos); nest != nil {
+		return nest.ReadThrough(nest)
+	}
 	return nil
 }
 
-// fastPath cuts a kernel's function out of the output, where it follows a comment that names
-// the region's line. Failing that, it prints the kernel in no particular language.
-func fastPath(result *pipeline.Result, kernel *loops.Kernel) string {
-	heading := regexp.MustCompile(`(?m)^.*the fast path of .*:` + itoa(int64(kernel.Region.Pos.Line)) + `\b(?s:.*?)^((?:static|func) (?s:.*?)^\})`)
-	if match := heading.FindStringSubmatch(strings.Join(splitLines(result.Output), "\n")); match != nil {
-		return match[1] + "\n"
+func nestAt(file *loops.File, pos diag.Pos) *loops.Nest {
+	nests := slices.Clone(file.Nests)
+	for _, region := range file.Regions {
+		nests = append(nests, region.Nests...)
 	}
-	return loops.Format(kernel.Body)
+	for i := 0; i < len(nests); i++ {
+		if nests[i].Pos == pos {
+			return nests[i]
+		}
+		nests = append(nests, nests[i].Inner...)
+	}
+	return nil
+}
+
+// fastPath cuts a kernel out of the output: the function after the comment that names the
+// region's line, and those next to it whose names extend its own, as Go's variants do.
+// Failing that, it prints the kernel in no particular language.
+func fastPath(result *pipeline.Result, kernel *loops.Kernel) string {
+	output := strings.Join(splitLines(result.Output), "\n")
+	first := regexp.MustCompile(`(?m)the fast path of .*:` + itoa(int64(kernel.Region.Pos.Line)) +
+		`\b(?s:.*?)^((?:static \w+|func) (\w+)(?s:.*?)^\}\n)`).FindStringSubmatchIndex(output)
+	if first == nil {
+		return loops.Format(kernel.Body)
+	}
+	variants := regexp.MustCompile(`\A(?m:\n(?://.*\n)*func ` + output[first[4]:first[5]] + `(?:Scalar|AVX)(?s:.*?)^\}\n)*`)
+	return output[first[2]:first[3]] + variants.FindString(output[first[3]:])
 }

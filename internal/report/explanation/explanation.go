@@ -80,10 +80,10 @@ func (x *explainer) explain(opts Options) {
 		x.findObstacles()
 	}
 	if opts.Trace {
-		x.attempt("instances", func() error { return x.trace(opts.Sizes) })
+		x.attempt("instances", func() error { return x.trace(givenSizes(x.model, opts.Sizes)) })
 	}
 	if opts.Picture {
-		x.attempt("picture", func() error { return x.draw(opts.Sizes) })
+		x.attempt("picture", func() error { return x.draw(givenSizes(x.model, opts.Sizes)) })
 	}
 }
 

@@ -3,6 +3,7 @@ package explanation
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"polyloop/internal/loops"
 	"polyloop/internal/model"
@@ -10,11 +11,11 @@ import (
 	"polyloop/presburger"
 )
 
-// extentOf returns the array whose declared extent a parameter is, and the number of the dimension from 1.
+// extentOf returns the array whose declared extent a parameter is, and its index in Extents.
 func extentOf(region *model.Region, p *model.Param) (*loops.Var, int) {
 	for _, a := range region.Arrays {
-		if d := slices.IndexFunc(a.Var.Extents, func(extent *loops.Var) bool { return extent.Name == p.Name }); d >= 0 {
-			return a.Var, d + 2
+		if d := slices.IndexFunc(a.Var.Extents, func(extent *loops.Var) bool { return extent.Name == p.Name }); d >= 0 && a.Var.Rows == nil {
+			return a.Var, d
 		}
 	}
 	return nil, 0
@@ -25,37 +26,61 @@ func extentOf(region *model.Region, p *model.Param) (*loops.Var, int) {
 func declaredExtents(region *model.Region) map[string]presburger.Expr {
 	declared := map[string]presburger.Expr{}
 	for _, p := range region.Params {
-		if array, _ := extentOf(region, p); array != nil && hintOf(array, p) > 0 {
-			declared[p.Name] = presburger.Const(hintOf(array, p))
+		// The front end's hint, for the parameter's own may be a guess.
+		if array, d := extentOf(region, p); array != nil && array.Extents[d].Hint > 0 {
+			declared[p.Name] = presburger.Const(array.Extents[d].Hint)
 		}
 	}
 	return declared
 }
 
-// hintOf returns what the front end knew of an extent. The parameter's own hint may be a guess.
-func hintOf(array *loops.Var, p *model.Param) int64 {
-	return array.Extents[slices.IndexFunc(array.Extents, func(extent *loops.Var) bool { return extent.Name == p.Name })].Hint
+// variableOf returns the user's variable that a parameter holds, or nil if it is computed from other parameters.
+func variableOf(p *model.Param) *loops.Var {
+	value := p.Value
+	if value == nil {
+		return p.Var
+	}
+	if value.Op == loops.Convert {
+		value = value.Args[0]
+	}
+	if value.Op == loops.Load && value.Var.Shared {
+		return value.Var
+	}
+	return nil
 }
 
-// isDerived reports whether a parameter is computed from others, and not read from a variable.
-func isDerived(p *model.Param) bool {
-	derived := p.Value != nil
-	if derived {
-		p.Value.Walk(func(e *loops.Expr) bool {
-			derived = derived && (e.Op != loops.Load || !e.Var.Shared)
-			return true
-		})
+func isDerived(p *model.Param) bool { return variableOf(p) == nil }
+
+// spelling returns a parameter as the source writes it, such as len(a) or grid->n.
+func spelling(p *model.Param) string {
+	if v := variableOf(p); v != nil && v.Source != "" && !strings.Contains(v.Source, " ") {
+		return v.Source
 	}
-	return derived
+	return p.Name
+}
+
+// givenSizes returns the sizes of a region that the user has set, by either of their names.
+func givenSizes(region *model.Region, sizes map[string]int64) point {
+	given := point{}
+	for _, p := range region.Params {
+		for _, name := range []string{spelling(p), p.Name} {
+			if value, found := sizes[name]; found {
+				given[p.Name] = value
+			}
+		}
+	}
+	return given
 }
 
 func (x *explainer) parameters() []Parameter {
 	return mapped(x.model.Params, func(p *model.Param) Parameter {
 		described := Parameter{Name: p.Name}
 		if array, d := extentOf(x.model, p); array != nil {
-			described.Meaning = fmt.Sprintf("the length of dimension %d of %s", d, array.Name)
+			described.Meaning = fmt.Sprintf("the length of dimension %d of %s", d+2, array.Name)
 		} else if isDerived(p) {
 			described.Meaning = p.Value.String()
+		} else if spelling(p) != p.Name {
+			described.Meaning = spelling(p)
 		}
 		return described
 	})
@@ -68,7 +93,7 @@ func settable(outcomes []pipeline.Outcome) []string {
 		if outcome.Model != nil {
 			for _, p := range outcome.Model.Params {
 				if !isDerived(p) {
-					names = including(names, p.Name)
+					names = including(names, p.Name, spelling(p))
 				}
 			}
 		}

@@ -74,7 +74,8 @@ func outlineOf(body schedule.Nest) []string {
 func leafLine(leaf *schedule.Leaf) string {
 	switch {
 	case leaf.Role == schedule.Pack:
-		return leaf.Name + ": copy " + spelled(leaf.Reads[0])
+		_, value, _ := strings.Cut(assignment(leaf.Statement), " = ")
+		return leaf.Name + ": store " + value
 	case leaf.Role == schedule.CopyOut:
 		return leaf.Name + ": copy back " + spelled(leaf.Write)
 	case leaf.Name != leaf.Source.Name:

@@ -3,15 +3,29 @@ package explanation
 import (
 	"slices"
 
+	"polyloop/internal/loops"
 	"polyloop/internal/model"
 	"polyloop/presburger"
 )
 
-// shapesLoops reports whether a parameter matters to more than the layout of arrays.
+// shapesLoops reports whether a parameter occurs in a bound or a subscript, itself or through a derived one.
 func (x *explainer) shapesLoops(p *model.Param) bool {
 	return slices.ContainsFunc(x.model.Statements, func(s *model.Statement) bool {
 		return slices.Contains(s.Domain.Params(), p.Name) || slices.ContainsFunc(s.Accesses(), func(a model.Access) bool { return a.Uses(p.Name) })
-	}) || !slices.ContainsFunc(x.model.Arrays, func(a *model.Array) bool {
+	}) || slices.ContainsFunc(x.model.Params, func(other *model.Param) bool {
+		uses := false
+		if isDerived(other) {
+			other.Value.Walk(func(e *loops.Expr) bool {
+				uses = uses || e.Var == p.Var
+				return true
+			})
+		}
+		return uses
+	})
+}
+
+func (x *explainer) shapesArrays(p *model.Param) bool {
+	return slices.ContainsFunc(x.model.Arrays, func(a *model.Array) bool {
 		return slices.ContainsFunc(a.Extents, func(e presburger.Expr) bool { return e.Uses(p.Name) })
 	})
 }
@@ -120,13 +134,17 @@ func (x *explainer) merit(sizes point, assumed presburger.Set) (merit int64) {
 // settleSizes makes the rows whose length nobody gave as long as the sample needs them, and
 // says where each size is from.
 func (x *explainer) settleSizes(s *sample, given point) {
+	s.origins = []Size{}
 	for _, p := range x.model.Params {
-		if x.originOf(p, given) == Chosen && !x.shapesLoops(p) {
+		origin := x.originOf(p, given)
+		if origin == Chosen && !x.shapesLoops(p) {
+			if !x.shapesArrays(p) { // only a check uses it
+				continue
+			}
 			s.sizes[p.Name] = s.leastExtent(x.model.Statements, p.Name)
 		}
+		s.origins = append(s.origins, Size{p.Name, s.sizes[p.Name], origin})
 	}
-	x.derive(s.sizes)
-	s.origins = mapped(x.model.Params, func(p *model.Param) Size { return Size{p.Name, s.sizes[p.Name], x.originOf(p, given)} })
 	if x.fast != nil && s.sizes.fix(x.model.Assumed).IsEmpty() {
 		x.note("These sizes fail a check, so the program would run its own loops, and the model may not hold.")
 	}

@@ -54,6 +54,8 @@ func wordsFor(step plan.Step) wording {
 		return wording{"Skews %s, which slants the space and the dependences in it.", fmt.Sprintf("%s by %d*%s", s.Loops.Names[0], s.Factor, s.Loops.Names[1])}
 	case plan.Shift:
 		return wording{"Shifts %s.", fmt.Sprintf("%v by %d", s.Loop, s.By)}
+	case plan.Scale:
+		return wording{"Scales %s, which leaves gaps between the iterations.", fmt.Sprintf("%v by %d", s.Loop, s.Factor)}
 	case plan.Unimodular:
 		return wording{"Multiplies the iterations by %s.", strings.ReplaceAll(fmt.Sprint(s.Matrix), " ", ", ")}
 	case plan.Schedule:
@@ -67,7 +69,7 @@ func wordsFor(step plan.Step) wording {
 	case plan.Tile:
 		return wording{"Tiles %s, so that data is used again while it is in the cache.", pair(s.Loops) + " by " + strings.Join(mapped(s.Sizes, itoa), " x ")}
 	case plan.Parallel:
-		return wording{"Runs %s on threads: the iterations do not depend on each other.", pair(s.Loops)}
+		return wording{"Runs %s on threads, since no iteration has to wait for another.", pair(s.Loops)}
 	case plan.Wavefront:
 		return wording{"Runs %s as a wavefront: the iterations on each diagonal are independent, so threads share them.", pair(s.Loops)}
 	case plan.Unroll:
@@ -82,6 +84,8 @@ func wordsFor(step plan.Step) wording {
 		return wording{"Expands %s: with storage of their own, iterations need not wait for each other.", s.Array + " along " + s.Loop.Names[0]}
 	case plan.Contract:
 		return wording{"Contracts %s, to save memory.", s.Array + " to one iteration of " + s.Loop}
+	case plan.Hoist:
+		return wording{"Hoists calls and divisions out of %s, where they do not change.", s.Counter}
 	case plan.Pack:
 		return wording{"Packs %s: a copy in the order of use is quicker to read.", s.Operand.String()}
 	}

@@ -77,7 +77,7 @@ func (x *explainer) findObstacles() {
 			fold := loop.Reductions[i]
 			x.Obstacles = append(x.Obstacles, fmt.Sprintf("Loop %s (line %d) takes a floating-point %s into %s, and another order could change the result.",
 				loop.Name, loop.Pos.Line, fold.Operation, fold.Array))
-			x.Advice = including(x.Advice, "--reassociate lets floating-point reductions be regrouped, at the price of their last bits")
+			x.Advice = including([]string{"--reassociate lets floating-point reductions be regrouped, which changes their rounding"}, x.Advice...)
 		} else if d := x.Model.carriedBy(loop); d != nil && len(loop.Reductions) == 0 {
 			x.Obstacles = append(x.Obstacles, fmt.Sprintf("Loop %s (line %d) must keep its order: %s.", loop.Name, loop.Pos.Line, d.story()))
 		}

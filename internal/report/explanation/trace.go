@@ -51,7 +51,7 @@ func (x *explainer) trace(given point) error {
 func (s *sample) list(tree *schedule.Tree) []Instance {
 	return mapped(s.runs(tree), func(r run) Instance {
 		leaf, in := tree.Leaves[r.leaf], s.instances[r.instance]
-		cells := mapped(leaf.Accesses(), func(a model.Access) Cell {
+		cells := mapped(performed(leaf), func(a model.Access) Cell {
 			cell := Cell{Array: a.Array.Name, Subscripts: in.subscripts(a)}
 			if a.Array.Rank > 0 && a.Array.Var.Rows == nil && tree.Buffer(a.Array) == nil {
 				cell.Offset = new(s.offset(a.Array, cell.Subscripts))
@@ -60,6 +60,13 @@ func (s *sample) list(tree *schedule.Tree) []Instance {
 		})
 		return Instance{leaf.Name, in.counters(), cells[0], cells[1:]}
 	})
+}
+
+// performed returns a leaf's write and reads, less the reads that a plan has hoisted out of it.
+func performed(leaf *schedule.Leaf) []model.Access {
+	used := leaf.ReadsIn(leaf.Value)
+	reads := slices.DeleteFunc(slices.Clone(leaf.Reads), func(a model.Access) bool { return leaf.Guard == nil && !slices.ContainsFunc(used, a.SameCell) })
+	return append([]model.Access{leaf.Write}, reads...)
 }
 
 func (in instance) subscripts(a model.Access) []int64 {

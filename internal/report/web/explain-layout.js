@@ -110,6 +110,6 @@ function layOut(region, runs, axes, transformed) {
       owners.set([row, column].join(), { row, column, run: run ?? group[0] });
     }
   }
-  return { titles, down, across, block, rows, columns, width, height, owners, radius: Math.min(0.36 * Math.min(width, height), 13) };
+  return { titles, down, across, block, rows, columns, width, height, owners, radius: Math.min(0.33 * Math.min(width, height), 13) };
 }
 

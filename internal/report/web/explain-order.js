@@ -41,12 +41,11 @@ function clock(runs, together) {
 
 const iterationKey = (run, depths) => depths.map((depth) => `${run.loops[depth].id}=${run.time[depth]}`).join();
 
-// tileOf names the outermost tile that holds a run and cuts across the axes, or is "" if there is none.
-function tileOf(run, axes) {
-  const cuts = (loop) => loop?.tile && loop.along.some((counter) => axes.includes(counter));
-  const depths = [];
-  for (let depth = run.loops.findIndex(cuts); run.loops[depth]?.tile; depth++) depths.push(depth);
-  return iterationKey(run, depths.filter((depth) => cuts(run.loops[depth])));
+// tileOf names the tile that holds a run, by its outermost loops over tiles that cut across the axes.
+// It is "" if there is none.
+function tileOf(run, axes, levels = 2) {
+  const cuts = (depth) => run.loops[depth].tile && run.loops[depth].along.some((counter) => axes.includes(counter));
+  return iterationKey(run, [...run.loops.keys()].filter(cuts).slice(0, levels));
 }
 
 const waveOf = (run) => run.time[run.loops.findIndex((loop) => loop.wave)];

@@ -22,27 +22,26 @@ function drawAxes(grid) {
   ];
 }
 
-// drawTiles fills the boxes of each tile, in the colour of its wave, and draws a border wherever two tiles meet.
-function drawTiles(grid, axes) {
-  const { width, height, owners } = grid;
-  const tileAt = (row, column) => {
-    const owner = owners.get([row, column].join());
-    return owner && tileOf(owner.run, axes);
-  };
-  const boxes = [...owners.values()].filter(({ row, column }) => tileAt(row, column));
+// drawTiles fills the boxes of each tile, in the colour of its wave, and draws a border wherever two
+// tiles meet: a thin one between tiles inside a tile.
+function drawTiles({ width, height, owners }, axes) {
+  const boxes = [...owners.values()].filter(({ run }) => tileOf(run, axes));
   const corner = ({ row, column }) => [MARGIN + column * width, MARGIN + row * height];
   const fills = [...groupBy(boxes, (box) => waveOf(box.run))].map(([wave, group]) => svg("path", {
     class: "tile",
     style: wave === undefined ? seriesColour(7) : waveColour(wave),
     d: group.map((box) => `M${corner(box)}h${width}v${height}h${-width}z`).join(""),
   }));
-  const border = boxes.map((box) => {
-    const [[x, y], { row, column }] = [corner(box), box];
-    const side = (down, across, d) => (tileAt(row + down, column + across) === tileAt(row, column) ? "" : d);
+  const border = (levels) => boxes.map((box) => {
+    const [x, y] = corner(box);
+    const side = (down, across, d) => {
+      const other = owners.get([box.row + down, box.column + across].join());
+      return other && tileOf(other.run, axes, levels) === tileOf(box.run, axes, levels) ? "" : d;
+    };
     return side(-1, 0, `M${x} ${y}h${width}`) + side(1, 0, `M${x} ${y + height}h${width}`) +
       side(0, -1, `M${x} ${y}v${height}`) + side(0, 1, `M${x + width} ${y}v${height}`);
-  });
-  return [...fills, svg("path", { class: "border", d: border.join("") })];
+  }).join("");
+  return [...fills, svg("path", { class: "inner border", d: border(Infinity) }), svg("path", { class: "border", d: border(2) })];
 }
 
 function drawLanes(grid, runs) {
@@ -84,11 +83,14 @@ const cellName = (region, cell) => {
 };
 
 function describe(region, run) {
+  const { points, arrows } = region.picture;
+  const instance = (point) => `${region.statements[point.statement].name}[${point.counters.join(", ")}]`;
   const [write, ...reads] = run.point.cells.map((cell) => cellName(region, cell));
-  const counters = countersOf(region, run.point).map((name, i) => `${name}=${run.point.counters[i]}`);
   const loops = run.loops.map((loop, depth) => `${loop.name}=${run.time[depth]}`);
-  return `${run.name}(${counters.join(", ")}) writes ${write}${reads.length ? `, reads ${reads.join(", ")}` : ""}\n` +
-    `at tick ${run.tick}${loops.length ? `, in ${loops.join(", ")}` : ""}`;
+  const sources = distinct(arrows.filter(([, to, kind]) => to === run.id && KINDS[kind] === "flow").map(([from]) => instance(points[from])));
+  const list = (before, items) => (items.length ? before + items.join(", ") : "");
+  return `${instance(run.point)} writes ${write}${list(", reads ", reads)}\n` +
+    `at tick ${run.tick}${list(", in ", loops)}${list("\nuses values from ", sources)}`;
 }
 
 class Space {
@@ -114,7 +116,7 @@ class Space {
     const shown = this.arrows.filter(({ kind }) => view.arrows === "all" || view.arrows === kind);
     const scenery = svg("g", {}, drawAxes(grid), drawTiles(grid, view.axes), drawLanes(grid, this.runs),
       view.path ? drawPath(grid, this.runs) : [], svg("g", { class: "arrows" }, shown.map((arrow) => drawArrow(arrow, grid.radius))));
-    const dots = svg("g", { "font-size": Math.min(grid.radius * (this.ticks > 99 ? 0.95 : 1.15), 12) }, this.runs.map((run) => this.dot(run, view.colour)));
+    const dots = svg("g", { "font-size": Math.min(grid.radius * (this.ticks > 99 ? 1.05 : 1.25), 12) }, this.runs.map((run) => this.dot(run, view.colour)));
     this.chosen = svg("g", { class: "chosen" });
     this.canvas.setAttribute("viewBox", `0 0 ${MARGIN + Math.max(grid.columns * grid.width, 200) + 8} ${MARGIN + grid.rows * grid.height + 8}`);
     this.canvas.replaceChildren(scenery, dots, this.chosen);

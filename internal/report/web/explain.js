@@ -156,7 +156,7 @@ class Viewer {
     }[colour]);
     const waves = distinct(this.panels.at(-1).space.runs.filter((run) => tileOf(run, this.axes)).map(waveOf)).filter(Number.isInteger).sort(ascending);
     this.form.querySelector(".key-waves").replaceChildren(
-      "waves ", ...waves.map((wave) => html("i", { style: waveColour(wave) }, wave)), " the tiles of each run at once");
+      "waves ", ...waves.map((wave) => html("i", { style: waveColour(wave) }, wave)), " (the tiles of a wave run at once)");
     this.form.querySelector(".key-waves").hidden = !waves.length;
     const kinds = new Set(this.panels[0].space.arrows.map(({ kind }) => kind));
     for (const key of this.form.querySelectorAll("[data-kind]")) key.hidden = !kinds.has(key.dataset.kind);
