@@ -6,6 +6,7 @@ import (
 	"go/build/constraint"
 	"go/format"
 	"go/version"
+	"path"
 	"slices"
 	"strings"
 
@@ -76,7 +77,8 @@ func importBlock(imports []Import) string {
 	var lines []string
 	for _, imported := range slices.SortedFunc(slices.Values(imports), func(a, b Import) int { return cmp.Compare(a.Path, b.Path) }) {
 		line := fmt.Sprintf("%q\n", imported.Path)
-		if imported.Name != "" && imported.Name != imported.Path {
+		isKnown := imported.Name == imported.Path || slices.Contains(importPaths(), imported.Path) // to be named after its path
+		if imported.Name != "" && (!isKnown || imported.Name != path.Base(imported.Path)) {
 			line = imported.Name + " " + line
 		}
 		if !slices.Contains(lines, line) {

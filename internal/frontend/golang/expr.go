@@ -15,7 +15,7 @@ func (t *translator) number(e ast.Expr) *loops.Expr { return t.valueOf(e, t.plac
 func (t *translator) valueOf(at ast.Node, p place, typ types.Type) *loops.Expr {
 	n, ok := p.(number)
 	switch {
-	case !ok:
+	case !ok || t.storedAs(typ) == 0:
 		panic(t.unsupported(at, typ))
 	case t.isBool(typ) && n.Type != loops.Bool:
 		return t.located(at, loops.Apply(loops.NotEqual, n.Expr, loops.Int(n.Type, 0)))

@@ -96,6 +96,9 @@ func (t *translator) inlineValue(e *ast.CallExpr, callee *types.Func) (result pl
 			t.locals[arg.to] = local{place: arg.place}
 		}
 		results := callee.Origin().Signature().Results()
+		if t.mayLeak(results, args) {
+			panic(t.opaque(e))
+		}
 		for v := range results.Variables() {
 			if v.Name() != "" && t.madeOf(v.Type()) != 0 {
 				t.locals[v] = local{place: t.zero(e, v.Type())}
@@ -104,6 +107,24 @@ func (t *translator) inlineValue(e *ast.CallExpr, callee *types.Func) (result pl
 		result = evaluator{t, e, results}.run(decl.Body.List)
 	})
 	return result
+}
+
+// mayLeak reports whether a result may lead into a parameter, which is not a copy here.
+func (t *translator) mayLeak(results *types.Tuple, args []argument) bool {
+	return holds[*types.Pointer](t, results) ||
+		holds[*types.Slice](t, results) && slices.ContainsFunc(args, func(arg argument) bool { return holds[*types.Array](t, arg.to.Type()) })
+}
+
+// holds reports whether a value of a type is a T, or has one among its fields or elements.
+func holds[T types.Type](t *translator, typ types.Type) bool {
+	parts, _ := t.partsOf(typ)
+	if tuple, ok := typ.(*types.Tuple); ok {
+		for v := range tuple.Variables() {
+			parts = append(parts, v.Type())
+		}
+	}
+	_, is := t.shape(typ).(T)
+	return is || slices.ContainsFunc(parts, func(part types.Type) bool { return holds[T](t, part) })
 }
 
 // An evaluator runs a function on symbols. A variable stands for the expression last assigned
@@ -190,6 +211,11 @@ func (v evaluator) merge(cond *loops.Expr, then, otherwise place, typ types.Type
 	return merged
 }
 
+func isOutside(p place) bool {
+	_, ok := p.(outside)
+	return ok
+}
+
 // assign runs a statement, which may be nil, that sets variables of the function.
 func (v evaluator) assign(s ast.Stmt) {
 	if s == nil {
@@ -207,7 +233,7 @@ func (v evaluator) assign(s ast.Stmt) {
 				panic(v.tooHard(s))
 			}
 			// A pointer to a variable would go on seeing its old value.
-			if _, isPointer := value.(pointer); isPointer {
+			if name.Name != "_" && holds[*types.Pointer](v.translator, object.Type()) && !isOutside(value) {
 				panic(v.tooHard(s))
 			}
 			if n, ok := value.(number); ok {

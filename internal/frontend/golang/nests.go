@@ -145,9 +145,9 @@ func (f *function) directiveAbove(s ast.Stmt) (plan loops.Directive, off bool) {
 
 // isLiveAfter reports whether anything may read what the statements from start to end leave in v.
 func (f *function) isLiveAfter(v *types.Var, start, end token.Pos) bool {
-	holds := func(n ast.Node, p token.Pos) bool { return n.Pos() <= p && p < n.End() }
-	repeats := func(loop ast.Stmt) bool { return holds(loop, start) && loop.Pos() > v.Pos() && loop.End() > end }
-	inHeader := func(loop ast.Stmt) bool { return holds(loop, v.Pos()) && !holds(bodyOf(loop), v.Pos()) }
+	spans := func(n ast.Node, p token.Pos) bool { return n.Pos() <= p && p < n.End() }
+	repeats := func(loop ast.Stmt) bool { return spans(loop, start) && loop.Pos() > v.Pos() && loop.End() > end }
+	inHeader := func(loop ast.Stmt) bool { return spans(loop, v.Pos()) && !spans(bodyOf(loop), v.Pos()) }
 	if v.Kind() == types.ResultVar || len(f.targets) > 0 || slices.ContainsFunc(f.loops, repeats) || slices.ContainsFunc(f.loops, inHeader) {
 		return true
 	}
@@ -156,7 +156,7 @@ func (f *function) isLiveAfter(v *types.Var, start, end token.Pos) bool {
 		if !ok || f.info.Uses[id] != v {
 			continue
 		}
-		captures := func(literal *ast.FuncLit) bool { return holds(literal, id.Pos()) && !holds(literal, v.Pos()) }
+		captures := func(literal *ast.FuncLit) bool { return spans(literal, id.Pos()) && !spans(literal, v.Pos()) }
 		if id.Pos() >= end || slices.ContainsFunc(f.literals, captures) {
 			return true
 		}
