@@ -72,7 +72,7 @@ type findings struct {
 }
 
 func newExtractor(src *loops.Region) *extractor {
-	body := inlineTemporaries(src.Body)
+	body := withoutTemporaries(src.Body)
 	x := &extractor{region: &model.Region{Source: src}, body: body, usage: survey(body), pos: src.Pos,
 		rows: map[*loops.For][]presburger.Expr{}}
 	x.parameters = newParameters(x.usage)

@@ -91,7 +91,7 @@ func TestRefusals(t *testing.T) {
 		{loop + "a[i*i] = 0;", 5, "multiply two loop counters"},
 		{loop + "a[i ^ 1] = 0;", 5, "not affine"},
 		{loop + "a[(int)(i*0.5)] = 0;", 5, "floating-point"},
-		{loop + "{ a[m] = 0; m += 2; }", 5, "m, which the region changes"},
+		{loop + "{ a[m] = 0; m *= 2; }", 5, "m, which the region changes"},
 		{loop + "{ a[i] = 0; n -= 1; }", 4, "n, which the region changes"},
 		{loop + "A[i][-1] = 0;", 5, "A runs out of its row"},
 		{loop + "for (int j = 0; j < n; j++) a[i*n + j] = a[j*m + i];", 5, "do not fit rows of one length"},

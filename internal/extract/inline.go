@@ -5,6 +5,16 @@ import "polyloop/internal/loops"
 // maxInlinedNodes bounds an expression into which temporaries were substituted.
 const maxInlinedNodes = 800
 
+// withoutTemporaries inlines what it can, before and after it gives closed forms to induction variables.
+func withoutTemporaries(body []loops.Stmt) []loops.Stmt {
+	body = inlineTemporaries(body, nil)
+	in := inducer{counters: survey(body).counters, induced: varSet{}}
+	if closed := in.block(body); len(in.induced) > 0 {
+		return inlineTemporaries(inlineTemporaries(closed, in.induced), nil)
+	}
+	return body
+}
+
 // inlineTemporaries replaces the reads of scalars by their definitions where it can:
 //
 //	int row = i*n;                       for (j ...)
@@ -14,20 +24,35 @@ const maxInlinedNodes = 800
 //	}
 //
 // Subscripts become functions of the counters, and the dependences through the scalars
-// vanish. A definition that is gone leaves a probe behind.
-func inlineTemporaries(body []loops.Stmt) []loops.Stmt {
+// vanish. A definition that is gone leaves a probe behind. The induced variables may be read
+// before they are assigned, and then stand for the value that they come with.
+func inlineTemporaries(body []loops.Stmt, induced varSet) []loops.Stmt {
 	u := survey(body)
 	var temporaries []*loops.Var
 	listed := varSet{}
+	list := func(v *loops.Var) {
+		if v.Rank == 0 && u.written[v] && !u.counters[v] && !listed[v] {
+			listed[v], temporaries = true, append(temporaries, v)
+		}
+	}
 	loops.Walk(body, func(s loops.Stmt) {
-		if a := assignment(s); a != nil && a.Target.Var.Rank == 0 && !u.counters[a.Target.Var] && !listed[a.Target.Var] {
-			listed[a.Target.Var] = true
-			temporaries = append(temporaries, a.Target.Var)
+		if a := assignment(s); a != nil {
+			a.Value.Walk(func(e *loops.Expr) bool {
+				if induced[e.Var] {
+					list(e.Var)
+				}
+				return true
+			})
+			list(a.Target.Var)
 		}
 	})
 	for _, v := range temporaries {
 		in := inliner{usage: u, temporary: v}
-		if rewritten := in.block(body, nil); !in.failed {
+		var first *loops.Expr
+		if induced[v] && v.Source != "" {
+			first = loops.Ref(&loops.Var{Name: v.Name + "_first", Type: v.Type, Source: v.Source, Pos: v.Pos})
+		}
+		if rewritten, _ := in.block(body, first); !in.failed {
 			body = rewritten
 		}
 	}
@@ -45,7 +70,8 @@ type inliner struct {
 }
 
 // block rewrites body. On entry the temporary equals value, or is unknown if that is nil.
-func (in *inliner) block(body []loops.Stmt, value *loops.Expr) []loops.Stmt {
+// It also returns the value at the end.
+func (in *inliner) block(body []loops.Stmt, value *loops.Expr) ([]loops.Stmt, *loops.Expr) {
 	rewritten := make([]loops.Stmt, 0, len(body))
 	for _, s := range body {
 		if in.failed {
@@ -60,10 +86,28 @@ func (in *inliner) block(body []loops.Stmt, value *loops.Expr) []loops.Stmt {
 		if written := writtenBy(s); value != nil && (written[in.temporary] || written.mentionedBy(value)) {
 			after = nil
 		}
-		rewritten = append(rewritten, in.statement(s, value, after))
-		value = after
+		if branch, ok := s.(*loops.If); ok {
+			s, after = in.branch(branch, value, after)
+		} else {
+			s = in.statement(s, value, after)
+		}
+		rewritten, value = append(rewritten, s), after
 	}
-	return rewritten
+	return rewritten, value
+}
+
+// branch is statement for an if, and also returns the value after it. An index that the if
+// assigns becomes a choice: after "if (k < 0) k = 0", k is k < 0 ? 0 : k.
+func (in *inliner) branch(s *loops.If, before, throughout *loops.Expr) (loops.Stmt, *loops.Expr) {
+	then, thenValue := in.block(s.Then, before)
+	otherwise, elseValue := in.block(s.Else, before)
+	rewritten := &loops.If{Cond: in.expr(s.Cond, before), Then: then, Else: otherwise, Pos: s.Pos}
+	if throughout == nil && thenValue != nil && elseValue != nil && !writtenBy(s).mentionedBy(rewritten.Cond) {
+		if choice := loops.Apply(loops.Select, rewritten.Cond, thenValue, elseValue); isSmall(choice) && in.isIndex(choice) {
+			return rewritten, choice
+		}
+	}
+	return rewritten, throughout
 }
 
 // definition returns what remains of an assignment to the temporary. One that outlives
@@ -78,28 +122,16 @@ func (in *inliner) definition(a *loops.Assign, value *loops.Expr) loops.Stmt {
 
 // statement rewrites s, given the temporary's value before s and all through s.
 func (in *inliner) statement(s loops.Stmt, before, throughout *loops.Expr) loops.Stmt {
-	switch s := s.(type) {
-	case *loops.Assign:
-		return &loops.Assign{Target: in.expr(s.Target, before), Value: in.expr(s.Value, before), Pos: s.Pos}
-	case *loops.Declare:
-		return &loops.Declare{Var: s.Var, Value: in.expr(s.Value, before), Pos: s.Pos}
-	case *loops.Require:
-		required := &loops.Require{Why: s.Why}
-		for _, e := range s.Ascending {
-			required.Ascending = append(required.Ascending, in.expr(e, before))
-		}
-		return required
-	case *loops.If:
-		return &loops.If{Cond: in.expr(s.Cond, before), Then: in.block(s.Then, before), Else: in.block(s.Else, before), Pos: s.Pos}
-	case *loops.For:
+	if s, ok := s.(*loops.For); ok {
 		if throughout != nil && !in.isIndex(throughout) {
 			throughout = nil // it would be computed again in each iteration
 		}
 		loop := *s
-		loop.Init, loop.Cond, loop.Body = in.expr(s.Init, before), in.expr(s.Cond, throughout), in.block(s.Body, throughout)
+		loop.Init, loop.Cond = in.expr(s.Init, before), in.expr(s.Cond, throughout)
+		loop.Body, _ = in.block(s.Body, throughout)
 		return &loop
 	}
-	return s
+	return loops.RewriteExprs([]loops.Stmt{s}, func(e *loops.Expr) *loops.Expr { return in.expr(e, before) })[0]
 }
 
 func (in *inliner) expr(e, value *loops.Expr) *loops.Expr {
@@ -116,13 +148,17 @@ func (in *inliner) expr(e, value *loops.Expr) *loops.Expr {
 		}
 		return nil
 	})
-	nodes := 0
-	rewritten.Walk(func(*loops.Expr) bool { nodes++; return nodes <= maxInlinedNodes })
-	if nodes > maxInlinedNodes {
+	if !isSmall(rewritten) {
 		in.failed = true
 		return e
 	}
 	return rewritten
+}
+
+func isSmall(e *loops.Expr) bool {
+	nodes := 0
+	e.Walk(func(*loops.Expr) bool { nodes++; return nodes <= maxInlinedNodes })
+	return nodes <= maxInlinedNodes
 }
 
 // isIndex reports whether e is an integer function of counters and read-only scalars.

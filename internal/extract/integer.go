@@ -117,10 +117,23 @@ func (x *extractor) load(e *loops.Expr, sc scope) ([]piece, error) {
 		return nil, x.refuse(e, "the counter %s is read outside its loop, where its value is not known", v.Name).
 			WithHint("give it a value just before, in the same block")
 	case x.usage.written[v]:
-		return nil, x.refuse(e, "a bound or subscript depends on %s, which the region changes", v.Name).
-			WithHint("compute it from the loop counters")
+		return nil, x.varies(e, sc)
 	}
 	return []piece{{where: sc.domain, value: linear(x.read(v))}}, nil
+}
+
+// varies says why a scalar that the region assigns is no index. If it is defined just once, the
+// reason lies in that definition.
+func (x *extractor) varies(e *loops.Expr, sc scope) error {
+	if value := x.usage.definitions[e.Var]; value != nil {
+		x.usage.definitions[e.Var] = nil // it may mention itself
+		_, err := x.integer(value, sc)
+		if x.usage.definitions[e.Var] = value; err != nil {
+			return err
+		}
+	}
+	return x.refuse(e, "a bound or subscript depends on %s, which the region changes", e.Var.Name).
+		WithHint("compute it from the loop counters")
 }
 
 func (x *extractor) convert(e *loops.Expr, sc scope) ([]piece, error) {

@@ -25,10 +25,12 @@ type usage struct {
 	written  varSet       // counters included
 	counters varSet
 	strays   varSet // counters that are read outside their loops
+
+	definitions map[*loops.Var]*loops.Expr // of the scalars that only their declarations assign
 }
 
 func survey(body []loops.Stmt) usage {
-	u := usage{written: writtenBy(body...), counters: varSet{}, strays: varSet{}}
+	u := usage{written: writtenBy(body...), counters: varSet{}, strays: varSet{}, definitions: definitionsIn(body)}
 	seen := varSet{}
 	add := func(v *loops.Var) {
 		if !seen[v] {
@@ -61,6 +63,19 @@ func survey(body []loops.Stmt) usage {
 		u.strays[v] = outside[v] > 0
 	}
 	return u
+}
+
+func definitionsIn(body []loops.Stmt) map[*loops.Var]*loops.Expr {
+	definitions := map[*loops.Var]*loops.Expr{}
+	loops.Walk(body, func(s loops.Stmt) {
+		switch s := s.(type) {
+		case *loops.Declare:
+			definitions[s.Var] = s.Value
+		case *loops.Assign:
+			delete(definitions, s.Target.Var)
+		}
+	})
+	return definitions
 }
 
 // writtenBy returns the variables that the statements assign, declare or count with.

@@ -105,3 +105,35 @@ func WalkExprs(body []Stmt, visit func(*Expr)) {
 		}
 	})
 }
+
+// RewriteExprs returns a copy of a source's statements with Expr.Rewrite applied to each expression.
+func RewriteExprs(body []Stmt, replace func(*Expr) *Expr) []Stmt {
+	rewrite := func(e *Expr) *Expr {
+		if e == nil {
+			return nil
+		}
+		return e.Rewrite(replace)
+	}
+	rewritten := make([]Stmt, len(body))
+	for i, s := range body {
+		switch s := s.(type) {
+		case *Assign:
+			rewritten[i] = &Assign{Target: rewrite(s.Target), Value: rewrite(s.Value), Pos: s.Pos}
+		case *Declare:
+			rewritten[i] = &Declare{Var: s.Var, Value: rewrite(s.Value), Length: s.Length, Pos: s.Pos}
+		case *For:
+			loop := *s
+			loop.Init, loop.Cond, loop.Body = rewrite(s.Init), rewrite(s.Cond), RewriteExprs(s.Body, replace)
+			rewritten[i] = &loop
+		case *If:
+			rewritten[i] = &If{Cond: rewrite(s.Cond), Then: RewriteExprs(s.Then, replace), Else: RewriteExprs(s.Else, replace), Pos: s.Pos}
+		case *Require:
+			required := &Require{Why: s.Why}
+			for _, e := range s.Ascending {
+				required.Ascending = append(required.Ascending, rewrite(e))
+			}
+			rewritten[i] = required
+		}
+	}
+	return rewritten
+}

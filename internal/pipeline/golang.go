@@ -41,11 +41,14 @@ func OptimiseGo(name string, text []byte, opts Options) (*GoResult, error) {
 // The files do not depend on opts.Target, since they serve all. Functions that opts.Func
 // leaves out get plain copies as their twins.
 func OptimiseParsedGo(source *frontend.File, opts Options) (*GoResult, error) {
+	return optimiseGo(source, goTargets(source), opts)
+}
+
+func optimiseGo(source *frontend.File, targets []target.Target, opts Options) (*GoResult, error) {
 	result := &GoResult{Result: &Result{File: source.File}, Source: source}
 	if len(source.Functions) == 0 {
 		return result, nil
 	}
-	targets := goTargets(source)
 	shown := len(targets) - 1
 	if i := slices.IndexFunc(targets, func(t target.Target) bool { return t.ISA == opts.Target.ISA }); i >= 0 {
 		shown = i

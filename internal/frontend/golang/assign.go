@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"polyloop/internal/loops"
 )
@@ -208,5 +209,6 @@ func (t *translator) store(at ast.Node, target, value place, typ types.Type) {
 	case !ok:
 		panic(t.unsupported(at, typ))
 	}
+	t.nonzero = slices.DeleteFunc(slices.Clone(t.nonzero), func(v *loops.Var) bool { return v == cell.Var })
 	t.emit(&loops.Assign{Target: cell.Expr, Value: convert(value.(number).Expr, cell.Type), Pos: t.pos(at.Pos())})
 }

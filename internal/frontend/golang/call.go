@@ -100,6 +100,10 @@ func (t *translator) math(e *ast.CallExpr, callee *types.Func) *loops.Expr {
 		return t.pure(e, "fabs", args...)
 	case "IsNaN":
 		return t.located(e, loops.Apply(loops.NotEqual, args[0], args[0]))
+	case "Signbit":
+		return t.located(e, loops.Apply(loops.Less, t.pure(e, "copysign", float(1), args[0]), float(0)))
+	case "NaN":
+		return float(math.NaN())
 	case "Inf":
 		if args[0].Op == loops.Const {
 			return float(math.Inf(int(args[0].Int)))

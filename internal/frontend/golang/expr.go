@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"polyloop/internal/loops"
 )
@@ -116,10 +117,17 @@ func (t *translator) operate(at ast.Node, operator token.Token, x, y *loops.Expr
 		y = complement(y)
 	case op.IsComparison() && x.Type == loops.Bool:
 		x, y = convert(x, loops.Uint8), convert(y, loops.Uint8)
-	case (op == loops.Div || op == loops.Rem) && y.Type.IsInteger() && (y.Op != loops.Const || y.Int == 0):
+	case (op == loops.Div || op == loops.Rem) && y.Type.IsInteger() && !t.isNonzero(y):
 		t.require(at, "the divisor may be zero", minus(convert(y, loops.Index), index(1)))
 	}
 	return t.located(at, loops.Apply(op, x, y))
+}
+
+func (t *translator) isNonzero(e *loops.Expr) bool {
+	if e.Op == loops.Convert && e.Args[0].Type.IsInteger() && e.Args[0].Type.Size() <= e.Type.Size() {
+		return t.isNonzero(e.Args[0])
+	}
+	return e.Op == loops.Const && e.Int != 0 || e.Op == loops.Load && slices.Contains(t.nonzero, e.Var)
 }
 
 func complement(e *loops.Expr) *loops.Expr {

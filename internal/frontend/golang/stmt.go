@@ -3,6 +3,7 @@ package golang
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 
 	"polyloop/internal/loops"
 )
@@ -60,8 +61,10 @@ func (t *translator) statement(s ast.Stmt, exit token.Token) {
 		t.statement(s.Init, exit)
 		t.arms(s, armsOf(s), t.tag(s), exit)
 	case *ast.ForStmt:
+		t.nonzero = nil // a later statement may run first
 		t.forLoop(s)
 	case *ast.RangeStmt:
+		t.nonzero = nil
 		t.rangeLoop(s)
 	case *ast.ExprStmt:
 		call, ok := ast.Unparen(s.X).(*ast.CallExpr)
@@ -130,7 +133,19 @@ func (t *translator) arms(at ast.Node, arms []arm, tag *loops.Expr, exit token.T
 		return
 	}
 	s := &loops.If{Cond: t.matches(arms[0].tests, tag), Pos: t.pos(at.Pos())}
+	known := slices.Clip(t.nonzero)
+	t.nonzero = append(known, comparedWithZero(s.Cond, loops.NotEqual, loops.Greater, loops.Less))
 	s.Then = t.nested(func() { t.statements(arms[0].body, exit) })
+	t.nonzero = append(known, comparedWithZero(s.Cond, loops.Equal, loops.LessEqual, loops.GreaterEqual))
 	s.Else = t.nested(func() { t.arms(at, arms[1:], tag, exit) })
+	t.nonzero = nil // either side may have assigned them
 	t.emit(s)
+}
+
+// comparedWithZero returns x if cond is x op 0 for a scalar x and one of the ops, and else nil.
+func comparedWithZero(cond *loops.Expr, ops ...loops.Op) *loops.Var {
+	if slices.Contains(ops, cond.Op) && len(cond.Args[0].Args) == 0 && cond.Args[1].Same(loops.Int(cond.Args[1].Type, 0)) {
+		return cond.Args[0].Var
+	}
+	return nil
 }

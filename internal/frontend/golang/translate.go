@@ -24,6 +24,8 @@ type translator struct {
 	depth  int          // of that list
 	locals map[types.Object]local
 	steps  int // taken so far
+	// nonzero holds the scalars that the ifs around the statement in hand have found not to be 0.
+	nonzero []*loops.Var
 
 	callers  []*ast.FuncDecl // the functions that are being inlined
 	typeArgs map[*types.TypeParam]types.Type

@@ -1,0 +1,160 @@
+package pipeline_test
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"polyloop/internal/frontend/golang"
+	"polyloop/internal/pipeline"
+	"polyloop/internal/testenv"
+)
+
+var goNests = flag.Uint64("go-nests", 20, "how many random Go functions to try")
+
+// goBatch is the number of functions in one program.
+const goBatch = 20
+
+// A goProgram is a module with the driver, a file of functions and their twins.
+type goProgram struct {
+	dir    string
+	result *pipeline.GoResult
+}
+
+func newGoProgram(t *testing.T, source string) goProgram {
+	t.Helper()
+	p := goProgram{dir: t.TempDir()}
+	driver, err := os.ReadFile("testdata/golang/driver.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	write := func(name string, text []byte) {
+		if err := os.WriteFile(filepath.Join(p.dir, filepath.Base(name)), text, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("go.mod", []byte("module trial\n\ngo 1.24\n"))
+	write("driver.go", driver)
+	write("loops.go", []byte(source))
+	file, err := golang.Parse(filepath.Join(p.dir, "loops.go"), []byte(source))
+	if err == nil {
+		p.result, err = pipeline.OptimiseGoWith(file, withTinyCaches, pipeline.Options{Target: lookup(t, "x86-64-v4"), Force: true})
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, generated := range p.result.Files {
+		write(generated.Path, generated.Text)
+	}
+	return p
+}
+
+// A goBuild is a way to build and run a program.
+type goBuild struct {
+	tags, arch string
+	flags      []string
+	emulator   []string
+}
+
+// expectSame fails the test if a twin differs from its original, and returns the functions
+// in which a fast path ran.
+func (p goProgram) expectSame(t *testing.T, b goBuild) map[string]bool {
+	t.Helper()
+	binary := filepath.Join(t.TempDir(), "trial.exe")
+	args := append([]string{"build", "-o", binary, "-tags", "polyloop_trace," + b.tags}, b.flags...)
+	build := exec.Command(testenv.Tool(t, "go"), args...)
+	build.Dir, build.Env = p.dir, append(os.Environ(), "GOARCH="+b.arch, "GOFLAGS=")
+	if out, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v: %v\n%s", args, err, out)
+	}
+	run := exec.Command(binary)
+	if b.emulator != nil {
+		run = exec.Command(testenv.Tool(t, b.emulator[0]), append(b.emulator[1:], binary)...)
+	}
+	var trace bytes.Buffer
+	run.Stderr, run.Env = &trace, append(os.Environ(), "GOMAXPROCS=3")
+	if out, err := run.Output(); err != nil {
+		var crash strings.Builder
+		for line := range strings.Lines(trace.String()) {
+			if !strings.HasPrefix(line, "polyloop: ") && crash.Len() < 2000 {
+				crash.WriteString(line)
+			}
+		}
+		t.Errorf("%+v: %v\n%s%s", b, err, out, &crash)
+	}
+	ran := map[string]bool{}
+	for _, region := range p.result.Optimised() {
+		if strings.Contains(trace.String(), fmt.Sprintf(":%d: optimised", region.Pos.Line)) {
+			ran[region.Func] = true
+		}
+	}
+	return ran
+}
+
+// otherBuilds reach the kernels that this CPU would not choose.
+func otherBuilds() []goBuild {
+	builds := []goBuild{{tags: "purego"}}
+	if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
+		builds = append(builds, goBuild{emulator: []string{"qemu-x86_64", "-cpu", "Haswell"}})
+	}
+	return builds
+}
+
+func TestRandomGo(t *testing.T) {
+	for first, end := *firstSeed, *firstSeed+*goNests; first < end; first += goBatch {
+		t.Run(fmt.Sprint(first), func(t *testing.T) {
+			t.Parallel()
+			source, count := goPreamble, min(goBatch, end-first)
+			for seed := first; seed < first+count; seed++ {
+				source += randomGoFunction(seed)
+			}
+			defer func() {
+				if t.Failed() && count == 1 {
+					t.Log(source)
+				}
+			}()
+			p := newGoProgram(t, source)
+			ran := len(p.expectSame(t, goBuild{}))
+			if t.Logf("%d of %d functions took a fast path", ran, count); 2*uint64(ran) < count {
+				t.Error("too few functions were tried")
+			}
+			others := otherBuilds()
+			p.expectSame(t, others[int(first/goBatch)%len(others)])
+		})
+	}
+}
+
+// TestGoIdioms runs Go as people write it. A function whose name begins with "refused" must
+// stay as it is, for the reason in the comment above it; in all others the outermost loop must be optimised.
+func TestGoIdioms(t *testing.T) {
+	t.Parallel()
+	source, err := os.ReadFile("testdata/golang/idioms.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := newGoProgram(t, string(source))
+	ran := p.expectSame(t, goBuild{})
+	for _, f := range p.result.Source.Functions {
+		reasons := ""
+		for _, nest := range p.result.Nests {
+			if nest.Func == f.Label && nest.Refusal != nil {
+				reasons += nest.Refusal.Error() + "\n"
+			}
+		}
+		want := strings.TrimPrefix(strings.Split(string(source), "\n")[f.Pos.Line-4], "// ")
+		if refused := strings.HasPrefix(f.Name, "refused"); refused && !strings.Contains(reasons, want) {
+			t.Errorf("%s: want the reason %q, got %q", f.Name, want, reasons)
+		} else if !refused && (reasons != "" || !ran[f.Label]) {
+			t.Errorf("%s took no fast path: %s", f.Name, reasons)
+		}
+	}
+	for _, b := range otherBuilds() {
+		p.expectSame(t, b)
+	}
+}
