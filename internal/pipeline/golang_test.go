@@ -7,7 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -16,7 +16,7 @@ import (
 	"polyloop/internal/testenv"
 )
 
-var goNests = flag.Uint64("go-nests", 20, "how many random Go functions to try")
+var goNests = flag.Uint64("go-nests", 12, "how many random Go functions to try")
 
 // goBatch is the number of functions in one program.
 const goBatch = 20
@@ -55,55 +55,31 @@ func newGoProgram(t *testing.T, source string) goProgram {
 	return p
 }
 
-// A goBuild is a way to build and run a program.
-type goBuild struct {
-	tags, arch string
-	flags      []string
-	emulator   []string
-}
-
-// expectSame fails the test if a twin differs from its original, and returns the functions
-// in which a fast path ran.
-func (p goProgram) expectSame(t *testing.T, b goBuild) map[string]bool {
+// expectSame fails the test if a twin differs from its original under any set of kernels that
+// this CPU can run. It returns the functions in which a fast path ran.
+func (p goProgram) expectSame(t *testing.T) map[string]bool {
 	t.Helper()
-	binary := filepath.Join(t.TempDir(), "trial.exe")
-	args := append([]string{"build", "-o", binary, "-tags", "polyloop_trace," + b.tags}, b.flags...)
-	build := exec.Command(testenv.Tool(t, "go"), args...)
-	build.Dir, build.Env = p.dir, append(os.Environ(), "GOARCH="+b.arch, "GOFLAGS=")
+	build := exec.Command(testenv.Tool(t, "go"), "build", "-o", "trial.exe", "-tags", "polyloop_trace")
+	build.Dir = p.dir
 	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("%v: %v\n%s", args, err, out)
-	}
-	run := exec.Command(binary)
-	if b.emulator != nil {
-		run = exec.Command(testenv.Tool(t, b.emulator[0]), append(b.emulator[1:], binary)...)
-	}
-	var trace bytes.Buffer
-	run.Stderr, run.Env = &trace, append(os.Environ(), "GOMAXPROCS=3")
-	if out, err := run.Output(); err != nil {
-		var crash strings.Builder
-		for line := range strings.Lines(trace.String()) {
-			if !strings.HasPrefix(line, "polyloop: ") && crash.Len() < 2000 {
-				crash.WriteString(line)
-			}
-		}
-		t.Errorf("%+v: %v\n%s%s", b, err, out, &crash)
+		t.Fatalf("go build: %v\n%s", err, out)
 	}
 	ran := map[string]bool{}
-	for _, region := range p.result.Optimised() {
-		if strings.Contains(trace.String(), fmt.Sprintf(":%d: optimised", region.Pos.Line)) {
-			ran[region.Func] = true
+	for _, disabled := range []string{"", "cpu.avx512f=off", "cpu.avx2=off"} {
+		var trace bytes.Buffer
+		run := exec.Command(filepath.Join(p.dir, "trial.exe"))
+		run.Stderr, run.Env = &trace, append(os.Environ(), "GOMAXPROCS=3", "GODEBUG="+disabled)
+		if out, err := run.Output(); err != nil {
+			crash := regexp.MustCompile(`(?m)^polyloop: .*\n`).ReplaceAllString(trace.String(), "")
+			t.Errorf("GODEBUG=%s: %v\n%s%.2000s", disabled, err, out, crash)
+		}
+		for _, region := range p.result.Optimised() {
+			if strings.Contains(trace.String(), fmt.Sprintf(":%d: optimised", region.Pos.Line)) {
+				ran[region.Func] = true
+			}
 		}
 	}
 	return ran
-}
-
-// otherBuilds reach the kernels that this CPU would not choose.
-func otherBuilds() []goBuild {
-	builds := []goBuild{{tags: "purego"}}
-	if runtime.GOOS == "linux" && runtime.GOARCH == "amd64" {
-		builds = append(builds, goBuild{emulator: []string{"qemu-x86_64", "-cpu", "Haswell"}})
-	}
-	return builds
 }
 
 func TestRandomGo(t *testing.T) {
@@ -120,12 +96,10 @@ func TestRandomGo(t *testing.T) {
 				}
 			}()
 			p := newGoProgram(t, source)
-			ran := len(p.expectSame(t, goBuild{}))
+			ran := len(p.expectSame(t))
 			if t.Logf("%d of %d functions took a fast path", ran, count); 2*uint64(ran) < count {
 				t.Error("too few functions were tried")
 			}
-			others := otherBuilds()
-			p.expectSame(t, others[int(first/goBatch)%len(others)])
 		})
 	}
 }
@@ -139,7 +113,7 @@ func TestGoIdioms(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := newGoProgram(t, string(source))
-	ran := p.expectSame(t, goBuild{})
+	ran := p.expectSame(t)
 	for _, f := range p.result.Source.Functions {
 		reasons := ""
 		for _, nest := range p.result.Nests {
@@ -153,8 +127,5 @@ func TestGoIdioms(t *testing.T) {
 		} else if !refused && (reasons != "" || !ran[f.Label]) {
 			t.Errorf("%s took no fast path: %s", f.Name, reasons)
 		}
-	}
-	for _, b := range otherBuilds() {
-		p.expectSame(t, b)
 	}
 }

@@ -38,7 +38,7 @@ func twinSupport() map[string]string {
 		"Is64Bit": "// @Is64Bit is set where an int has 64 bits, as the kernels assume.\nconst @Is64Bit = ^uint(0)>>63 == 1",
 		"Data":    "func @Data[S ~[]E, E interface{}](s S) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }",
 		"Address": "func @Address[T interface{}](p *T) unsafe.Pointer { return unsafe.Pointer(p) }",
-		"Bytes":   "func @Bytes[S ~string](s S) []byte { return unsafe.Slice(unsafe.StringData(string(s)), len(s)) }",
+		"Text":    "func @Text[S ~string](s S) []byte { return unsafe.Slice(unsafe.StringData(string(s)), len(s)) }",
 		"Bit":     "func @Bit[B ~bool](b B) uint8 {\nif b {\nreturn 1\n}\nreturn 0\n}",
 		"IsGrid": "// @IsGrid reports whether all rows have one length.\nfunc @IsGrid[S ~[]R, R ~[]E, E interface{}](rows S) bool {\n" +
 			"for _, row := range rows {\nif len(row) != len(rows[0]) {\nreturn false\n}\n}\nreturn true\n}",

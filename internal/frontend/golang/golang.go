@@ -29,7 +29,7 @@ type File struct {
 	Functions  []*Function
 
 	// Prefix begins every generated name. A Source may call two functions that the twins must
-	// bring: Prefix+"Bit" makes a bool a uint8, and Prefix+"Bytes" makes a string a []byte.
+	// bring: Prefix+"Bit" makes a bool a uint8, and Prefix+"Text" makes a string a []byte.
 	Prefix string
 }
 

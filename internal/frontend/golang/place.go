@@ -261,7 +261,7 @@ func (t *translator) sliceOf(o outside, typ types.Type) string {
 		return o.text + "[:]"
 	}
 	if t.isString(typ) {
-		return t.prefix + "Bytes(" + o.text + ")"
+		return t.prefix + "Text(" + o.text + ")"
 	}
 	return o.text
 }

@@ -62,7 +62,7 @@ func parse(name string, text []byte) (*unit, error) {
 	return u, nil
 }
 
-// prefixFor returns polyloopBoxBlur for box_blur.go.
+// prefixFor returns polyloopBoxBlur_ for box_blur.go. No prefix begins with another.
 func prefixFor(name string) string {
 	var prefix strings.Builder
 	prefix.WriteString("polyloop")
@@ -78,7 +78,7 @@ func prefixFor(name string) string {
 			}
 		}
 	}
-	return prefix.String()
+	return prefix.String() + "_"
 }
 
 // check finds the types in the package. Errors count only within marked functions.
