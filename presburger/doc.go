@@ -11,6 +11,15 @@
 // are not coordinates of a tuple are parameters, and the same name is the same parameter
 // in every operand. All values are immutable and safe for concurrent use.
 //
+// # Where to start
+//
+//   - Make: [ParseSet], [ParseMap], or [Var], [GE] and [Where] with [NewSet] and [NewMap]
+//   - Combine: [Set.Union], [Set.Intersect], [Set.Subtract], [Set.Apply], [Map.Then], [Map.Inverse]
+//   - Ask: [Set.IsEmpty], [Set.IsSubset], [Set.Sample], [Set.Min], [Set.Count]
+//   - Project: [Set.Eliminate], [Map.Domain], [Map.Range], [Map.Deltas], [Map.LexMin]
+//   - Tidy: [Set.Simplify], [Set.Coalesce], [Set.Gist]
+//   - Take apart: [Set.Disjuncts], [Expr.Terms]
+//
 // # Notation
 //
 //	parameters   [n, m] -> { ... }
@@ -39,5 +48,5 @@
 // questions about loop nests; the rest go to the simplex method with branching, and in the
 // end to Lenstra's algorithm, which always terminates. Projection is Fourier-Motzkin
 // elimination where that is exact, and otherwise parametric integer programming, which
-// also finds lexicographic optima.
+// also finds lexicographic optima. Points are counted by Barvinok's algorithm.
 package presburger
