@@ -9,14 +9,18 @@ import (
 // Coalesce returns the same points in fewer disjuncts, where it can replace a pair
 // of them by one.
 func (s Set) Coalesce() Set {
+	record("coalesce", nil, s)
 	sv := newSolver()
+	defer sv.release()
 	return s.with(sv.coalesce(s.transform(sv.simplify).disjuncts))
 }
 
 // Hull returns a conjunction that contains s. It consists of the constraints of the
 // disjuncts, each with its constant relaxed until it holds on all of s.
 func (s Set) Hull() []Constraint {
+	record("hull", nil, s)
 	sv := newSolver()
+	defer sv.release()
 	disjuncts := s.transform(sv.simplify).disjuncts
 	switch len(disjuncts) {
 	case 0:

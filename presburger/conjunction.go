@@ -32,6 +32,7 @@ func (c conjunction) vars() []string {
 
 // partition splits c into the constraints that use any of the names and the others.
 func (c conjunction) partition(names ...string) (using, others conjunction) {
+	others = make(conjunction, 0, len(c))
 	for _, k := range c {
 		if k.Expr.Uses(names...) {
 			using = append(using, k)

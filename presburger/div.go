@@ -26,6 +26,16 @@ func (e Expr) mapDivs(replace func(*Div) Expr) Expr {
 	})
 }
 
+// dividesOver reports whether the name occurs inside a division of e.
+func (e Expr) dividesOver(name string) bool {
+	for i := len(e.terms) - 1; i >= 0 && e.terms[i].Div != nil; i-- {
+		if e.terms[i].Div.Numerator.Uses(name) {
+			return true
+		}
+	}
+	return false
+}
+
 // appendDivs appends the divisions of e that are not yet among divs, inner ones first.
 func (e Expr) appendDivs(divs []*Div) []*Div {
 	for _, t := range e.terms {

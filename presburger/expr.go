@@ -69,12 +69,12 @@ func (e Expr) Coefficient(name string) int64 {
 
 // Uses reports whether any of the named variables occurs in e, inside a division or not.
 func (e Expr) Uses(names ...string) bool {
-	return slices.ContainsFunc(e.terms, func(t Term) bool {
-		if t.Div != nil {
-			return t.Div.Numerator.Uses(names...)
+	for _, t := range e.terms {
+		if t.Div == nil && slices.Contains(names, t.Name) || t.Div != nil && t.Div.Numerator.Uses(names...) {
+			return true
 		}
-		return slices.Contains(names, t.Name)
-	})
+	}
+	return false
 }
 
 // Vars returns the sorted names of the variables that occur in e.
@@ -106,35 +106,41 @@ func (e Expr) content() int64 {
 }
 
 // Add returns e + f.
-func (e Expr) Add(f Expr) Expr {
-	a, b := e.terms, f.terms
+func (e Expr) Add(f Expr) Expr { return e.addMultiple(1, f) }
+
+// addMultiple returns e + c*f, for c other than 0.
+func (e Expr) addMultiple(c int64, f Expr) Expr {
+	a := e.terms
 	switch {
 	case len(a) == 0:
-		return f.Plus(e.constant)
-	case len(b) == 0:
-		return e.Plus(f.constant)
+		return f.Scale(c).Plus(e.constant)
+	case len(f.terms) == 0:
+		return e.Plus(checkedMul(c, f.constant))
 	}
-	sum := Expr{terms: make([]Term, 0, len(a)+len(b)), constant: checkedAdd(e.constant, f.constant)}
-	for len(a) > 0 && len(b) > 0 {
-		switch order := compareAtoms(a[0], b[0]); {
-		case order < 0:
-			sum.terms, a = append(sum.terms, a[0]), a[1:]
-		case order > 0:
-			sum.terms, b = append(sum.terms, b[0]), b[1:]
-		default:
-			t := a[0]
-			if t.Coefficient = checkedAdd(t.Coefficient, b[0].Coefficient); t.Coefficient != 0 {
-				sum.terms = append(sum.terms, t)
+	sum := Expr{terms: make([]Term, 0, len(a)+len(f.terms)), constant: checkedAdd(e.constant, checkedMul(c, f.constant))}
+	for _, t := range f.terms {
+		t.Coefficient = checkedMul(c, t.Coefficient)
+		for len(a) > 0 {
+			order := compareAtoms(a[0], t)
+			if order < 0 {
+				sum.terms, a = append(sum.terms, a[0]), a[1:]
+				continue
 			}
-			a, b = a[1:], b[1:]
+			if order == 0 {
+				t.Coefficient, a = checkedAdd(a[0].Coefficient, t.Coefficient), a[1:]
+			}
+			break
+		}
+		if t.Coefficient != 0 {
+			sum.terms = append(sum.terms, t)
 		}
 	}
-	sum.terms = append(append(sum.terms, a...), b...)
+	sum.terms = append(sum.terms, a...)
 	return sum
 }
 
 // Sub returns e - f.
-func (e Expr) Sub(f Expr) Expr { return e.Add(f.Neg()) }
+func (e Expr) Sub(f Expr) Expr { return e.addMultiple(-1, f) }
 
 // Neg returns -e.
 func (e Expr) Neg() Expr { return e.Scale(-1) }
@@ -224,7 +230,7 @@ func (e Expr) usesKey(values map[string]Expr) bool {
 func (e Expr) mapAtoms(replace func(Term) Expr) Expr {
 	result := Const(e.constant)
 	for _, t := range e.terms {
-		result = result.Add(replace(t).Scale(t.Coefficient))
+		result = result.addMultiple(t.Coefficient, replace(t))
 	}
 	return result
 }

@@ -9,7 +9,9 @@ import (
 // with one disjunct for each non-empty disjunct of s and no redundant constraints.
 // It makes no new division, and eliminates those that use one of the names.
 func (s Set) Shadow(names ...string) Set {
+	record("shadow", names, s)
 	sv := newSolver()
+	defer sv.release()
 	return s.transform(func(c conjunction) (conjunction, bool) {
 		if !sv.feasible(c) {
 			return nil, false
@@ -58,7 +60,7 @@ func isolate(c conjunction, name string) isolation {
 	x := isolation{others: others}
 	for _, k := range using {
 		a := k.Expr.Coefficient(name)
-		rest := k.Expr.Sub(Var(name).Scale(a))
+		rest := k.Expr.addMultiple(-a, Var(name))
 		b := bound{-a, rest}
 		if a > 0 {
 			b = bound{a, rest.Neg()}
@@ -109,7 +111,7 @@ func (x isolation) size() int { return len(x.others) + len(x.lower)*len(x.upper)
 
 // realShadow returns the projection of x over the rationals.
 func (sv *solver) realShadow(x isolation) conjunction {
-	result := slices.Clone(x.others)
+	result := append(make(conjunction, 0, len(x.others)+len(x.lower)+len(x.upper)), x.others...)
 	pair := func(lower, upper []bound) {
 		sv.work.Spend(200 * len(lower) * len(upper))
 		for _, l := range lower {
@@ -131,5 +133,5 @@ func (sv *solver) realShadow(x isolation) conjunction {
 // common multiple of their coefficients.
 func gap(lower, upper bound) Expr {
 	gcd := GCD(lower.coefficient, upper.coefficient)
-	return upper.limit.Scale(lower.coefficient / gcd).Sub(lower.limit.Scale(upper.coefficient / gcd))
+	return upper.limit.Scale(lower.coefficient/gcd).addMultiple(-upper.coefficient/gcd, lower.limit)
 }

@@ -17,15 +17,16 @@ type claim struct {
 	a, b, result any
 }
 
-func buildOracle(t *testing.T) string {
+// buildWithISL compiles a program in testdata.
+func buildWithISL(t testing.TB, name string) string {
 	t.Helper()
-	cc, program := testenv.Tool(t, "cc", "gcc", "clang"), filepath.Join(t.TempDir(), "oracle")
+	cc, program := testenv.Tool(t, "cc", "gcc", "clang"), filepath.Join(t.TempDir(), name)
 	probe := exec.Command(cc, "-E", "-x", "c", "-")
 	probe.Stdin = strings.NewReader("#include <isl/ctx.h>\n")
 	if probe.Run() != nil {
 		testenv.Missing(t, "libisl-dev")
 	}
-	if output, err := exec.Command(cc, "-o", program, "testdata/oracle.c", "-lisl").CombinedOutput(); err != nil {
+	if output, err := exec.Command(cc, "-O2", "-o", program, "testdata/"+name+".c", "-lisl").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	return program
@@ -78,7 +79,7 @@ func readsAs(text string, want any) (bool, error) {
 
 // The sets here have a parameter and are mostly unbounded, which enumeration cannot check.
 func TestSetsAgainstISL(t *testing.T) {
-	oracle := buildOracle(t)
+	oracle := buildWithISL(t, "oracle")
 	var claims []claim
 	forSeeds(t, 150, func(_ *testing.T, g generator) {
 		a, b := NewSet(Tuple{"S", g.names[1:]}, g.set()), NewSet(Tuple{"S", g.names[:2]}, g.set())
@@ -93,7 +94,7 @@ func TestSetsAgainstISL(t *testing.T) {
 }
 
 func TestMapsAgainstISL(t *testing.T) {
-	oracle := buildOracle(t)
+	oracle := buildWithISL(t, "oracle")
 	var claims []claim
 	forSeeds(t, 100, func(_ *testing.T, g generator) {
 		// Each uses as a parameter what the others use as a coordinate.
@@ -134,7 +135,7 @@ func (g generator) slabs(magnitude int64) Set {
 }
 
 func TestEmptinessAgainstISL(t *testing.T) {
-	oracle := buildOracle(t)
+	oracle := buildWithISL(t, "oracle")
 	var claims []claim
 	forSeeds(t, 600, func(t *testing.T, g generator) {
 		g.names = []string{"u", "v", "w", "x", "y"}[g.IntN(3):]
@@ -177,5 +178,5 @@ func TestNotationAgainstISL(t *testing.T) {
 	} {
 		claims = append(claims, claim{"set", text, nil, must(ParseSet(text))})
 	}
-	checkClaims(t, buildOracle(t), claims)
+	checkClaims(t, buildWithISL(t, "oracle"), claims)
 }

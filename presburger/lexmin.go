@@ -13,12 +13,17 @@ func (s Set) LexMax() Set { return s.LexMaxOver(s.tuple.dims()...) }
 // least for their values of all other names. The names must differ. Each disjunct of
 // the result has one equality name = expression for each of them, and uses them nowhere else.
 func (s Set) LexMinOver(names ...string) Set {
-	return s.with(newSolver().lexOptimum(s.disjuncts, names, 1))
+	sv := newSolver()
+	defer sv.release()
+	return s.with(sv.lexOptimum(s.disjuncts, names, 1))
 }
 
 // LexMaxOver is like [Set.LexMinOver], for the greatest values.
 func (s Set) LexMaxOver(names ...string) Set {
-	return s.with(newSolver().lexOptimum(s.disjuncts, names, -1))
+	record("lexmax", names, s)
+	sv := newSolver()
+	defer sv.release()
+	return s.with(sv.lexOptimum(s.disjuncts, names, -1))
 }
 
 // lexOptimum minimises sign times the names on each disjunct, and keeps of each

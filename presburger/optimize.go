@@ -16,7 +16,12 @@ func (s Set) Sample() (map[string]int64, bool) { return s.LexMinPoint() }
 // Min returns the least value of e over all points and parameters, or false if s is
 // empty or e has no lower bound.
 func (s Set) Min(e Expr) (int64, bool) {
-	least, bounded := newSolver().minimum(s.disjuncts, e)
+	if recording {
+		record("min", []string{"#min"}, s.And(EQ(Var("#min"), e)))
+	}
+	sv := newSolver()
+	defer sv.release()
+	least, bounded := sv.minimum(s.disjuncts, e)
 	return toInt64(least), bounded
 }
 
@@ -30,6 +35,7 @@ func (s Set) Max(e Expr) (int64, bool) {
 // the second, and so on. It returns false if s is empty or there is no minimum.
 func (s Set) LexMinPoint(order ...Expr) (map[string]int64, bool) {
 	sv := newSolver()
+	defer sv.release()
 	var best ilp.Solution
 	var names []numbered[string]
 	for _, c := range s.disjuncts {
@@ -94,7 +100,7 @@ func (sv *solver) minimum(cs []conjunction, e Expr) (exact.Int, bool) {
 		sv.reset(len(c))
 		objective := omega.Term{Variable: sv.system.NewVariable(), Coefficient: 1}
 		sv.restrict(e.Neg(), omega.Between(0, 0), objective)
-		sv.add(c)
+		sv.add(c, 0)
 		sv.system.Reduce(1, &sv.work)
 		solution, found := sv.solve([]exact.Vector{sv.system.Form([]omega.Term{objective})})
 		if found && len(solution.Minima) == 0 {

@@ -8,7 +8,12 @@ import (
 
 // Eliminate returns the exact integer projection of s: the points for which some
 // values of the names put them in s. Names that s does not use are ignored.
-func (s Set) Eliminate(names ...string) Set { return s.with(newSolver().eliminate(s.disjuncts, names)) }
+func (s Set) Eliminate(names ...string) Set {
+	record("eliminate", names, s)
+	sv := newSolver()
+	defer sv.release()
+	return s.with(sv.eliminate(s.disjuncts, names))
+}
 
 func (sv *solver) eliminate(cs []conjunction, names []string) []conjunction {
 	var result []conjunction

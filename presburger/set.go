@@ -77,6 +77,7 @@ func (s Set) Params() []string {
 // quantifiers: a stride is an equality such as i - 2*floor(i/2) - 1 = 0.
 func (s Set) Disjuncts() [][]Constraint {
 	sv := newSolver()
+	defer sv.release()
 	var result [][]Constraint
 	for _, c := range sv.nonEmpty(s.transform(sv.normalize).disjuncts) {
 		result = append(result, c)
@@ -100,7 +101,9 @@ func (s Set) Intersect(t Set) Set {
 	if !match {
 		return s.with(nil)
 	}
-	return s.with(newSolver().intersect(s.disjuncts, t.disjuncts))
+	sv := newSolver()
+	defer sv.release()
+	return s.with(sv.intersect(s.disjuncts, t.disjuncts))
 }
 
 func (sv *solver) intersect(cs, ds []conjunction) []conjunction {
@@ -129,12 +132,18 @@ func (s Set) Union(t Set) Set {
 
 // IsEmpty reports whether s has no integer point, for any value of the parameters.
 func (s Set) IsEmpty() bool {
+	record("empty", nil, s)
 	sv := newSolver()
+	defer sv.release()
 	return !slices.ContainsFunc(s.disjuncts, func(c conjunction) bool { return sv.feasible(c) })
 }
 
 // Implies reports whether every point of s satisfies c.
 func (s Set) Implies(c Constraint) bool {
+	if recording {
+		record("subset", nil, s, Where(c))
+	}
 	sv := newSolver()
+	defer sv.release()
 	return !slices.ContainsFunc(s.disjuncts, func(d conjunction) bool { return !sv.implies(d, c) })
 }

@@ -9,17 +9,24 @@ import (
 
 // Simplify returns s without empty disjuncts and redundant constraints, and with an
 // equality for each inequality that is tight at every point.
-func (s Set) Simplify() Set { return s.transform(newSolver().simplify) }
+func (s Set) Simplify() Set {
+	record("simplify", nil, s)
+	sv := newSolver()
+	defer sv.release()
+	return s.transform(sv.simplify)
+}
 
 // Gist returns a simple set that agrees with s on the points of context: each disjunct
 // keeps just the constraints that the context does not supply. It is the universe if
 // s contains the context.
 func (s Set) Gist(context Set) Set {
+	record("gist", nil, s, context)
 	s, context, match := align(s, context)
 	if !match {
 		return s
 	}
 	sv := newSolver()
+	defer sv.release()
 	if sv.isSubset(context.disjuncts, s.disjuncts) {
 		return s.with([]conjunction{nil})
 	}
@@ -61,17 +68,13 @@ func (sv *solver) simplify(c conjunction) (conjunction, bool) {
 
 // hasInterior reports whether some point of c is tight in none of its inequalities.
 func (sv *solver) hasInterior(c conjunction) bool {
-	sv.load(c)
-	for _, k := range c {
-		if !k.Equality {
-			sv.restrict(k.Expr, omega.AtLeast(1))
-		}
-	}
+	sv.reset(len(c))
+	sv.add(c, 1)
 	return sv.solvable()
 }
 
 // irredundant returns c without the constraints that follow from the others in each of
-// the contexts. Of constraints that can stand in for each other, the simplest stays.
+// the contexts, one of which must meet c. Of constraints that can stand in for each other, the simplest stays.
 func (sv *solver) irredundant(c conjunction, contexts ...conjunction) conjunction {
 	order := make([]int, len(c))
 	for i := range order {
@@ -87,16 +90,28 @@ func (sv *solver) irredundant(c conjunction, contexts ...conjunction) conjunctio
 		}
 		return result
 	}
-	var others conjunction
+	others := sv.scratch
+	defer func() { sv.scratch = others }()
 	for _, i := range order {
 		dropped[i] = true
 		needed := slices.ContainsFunc(contexts, func(context conjunction) bool {
 			others = kept(append(others[:0], context...))
-			return !sv.implies(others, c[i])
+			return len(contexts) == 1 && others.leavesOpen(c[i]) || !sv.implies(others, c[i])
 		})
 		dropped[i] = !needed
 	}
-	return kept(nil)
+	return kept(make(conjunction, 0, len(c)))
+}
+
+// leavesOpen reports whether k bounds some variable on a side where c does not. From any point
+// of c that variable can then move until k fails.
+func (c conjunction) leavesOpen(k Constraint) bool {
+	return slices.ContainsFunc(k.Expr.terms, func(t Term) bool {
+		return t.Div == nil && !k.Expr.dividesOver(t.Name) && !slices.ContainsFunc(c, func(other Constraint) bool {
+			a := other.Expr.Coefficient(t.Name)
+			return a != 0 && (other.Equality || a > 0 == (t.Coefficient > 0)) || other.Expr.dividesOver(t.Name)
+		})
+	})
 }
 
 // complexity ranks constraints: divisions weigh most, and an equality is better

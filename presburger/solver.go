@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"polyloop/presburger/internal/budget"
 	"polyloop/presburger/internal/exact"
@@ -18,12 +19,13 @@ const stepsPerOperation = 400_000_000
 // which it flattens conjunctions. Flattening numbers the names and the distinct
 // divisions, and defines q = floor(e/d) by 0 <= e - d*q < d.
 type solver struct {
-	work   budget.Budget
-	system omega.System
-	names  []numbered[string]
-	divs   []numbered[*Div]
-	stack  []omega.Term // the terms of the expressions being flattened
-	locals int          // names handed out by freshName
+	work    budget.Budget
+	system  omega.System
+	names   []numbered[string]
+	divs    []numbered[*Div]
+	stack   []omega.Term // the terms of the expressions being flattened
+	scratch conjunction  // for irredundant
+	locals  int          // names handed out by freshName
 }
 
 type numbered[T string | *Div] struct {
@@ -31,12 +33,20 @@ type numbered[T string | *Div] struct {
 	variable int
 }
 
+// idleSolvers keeps memory, and no results: most operations take less time than allocating it anew.
+var idleSolvers = sync.Pool{New: func() any { return new(solver) }}
+
 func newSolver() *solver {
-	return &solver{work: budget.Budget{
-		Steps:     stepsPerOperation,
-		Exhausted: &LimitError{"an operation on integer sets ran out of its budget of steps"},
-	}}
+	sv := idleSolvers.Get().(*solver)
+	sv.work.Steps, sv.locals = stepsPerOperation, 0
+	if sv.work.Exhausted == nil {
+		sv.work.Exhausted = &LimitError{"an operation on integer sets ran out of its budget of steps"}
+	}
+	return sv
 }
+
+// release offers the solver's memory to a later operation.
+func (sv *solver) release() { idleSolvers.Put(sv) }
 
 // freshName returns a name for a variable that will not outlive the operation.
 func (sv *solver) freshName() string {
@@ -58,15 +68,16 @@ func (sv *solver) reset(constraints int) {
 // load makes the system hold just the given conjunction.
 func (sv *solver) load(c conjunction) {
 	sv.reset(len(c))
-	sv.add(c)
+	sv.add(c, 0)
 }
 
-func (sv *solver) add(c conjunction) {
+// add puts constraints into the system. Its inequalities must hold by the given margin.
+func (sv *solver) add(c conjunction, margin int64) {
 	for _, k := range c {
 		if k.Equality {
 			sv.restrict(k.Expr, omega.Between(0, 0))
 		} else {
-			sv.restrict(k.Expr, omega.AtLeast(0))
+			sv.restrict(k.Expr, omega.AtLeast(margin))
 		}
 	}
 	sv.work.Spend(50 + len(c)*(40+len(c)/4+len(sv.names)))
@@ -140,7 +151,7 @@ func (sv *solver) solve(objectives []exact.Vector) (ilp.Solution, bool) {
 // feasible reports whether the conjunction of c and more has an integer point.
 func (sv *solver) feasible(c conjunction, more ...Constraint) bool {
 	sv.load(c)
-	sv.add(more)
+	sv.add(more, 0)
 	return sv.solvable()
 }
 

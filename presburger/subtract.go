@@ -4,21 +4,26 @@ import "slices"
 
 // Subtract returns the points of s that are not in t, without empty disjuncts.
 func (s Set) Subtract(t Set) Set {
+	record("subtract", nil, s, t)
 	s, t, match := align(s, t)
 	if !match {
 		t = Set{}
 	}
 	sv := newSolver()
+	defer sv.release()
 	return s.with(sv.subtract(s.disjuncts, t.disjuncts)).transform(sv.simplify)
 }
 
 // IsSubset reports whether every point of s is in t.
 func (s Set) IsSubset(t Set) bool {
+	record("subset", nil, s, t)
 	s, t, match := align(s, t)
 	if !match {
 		return s.IsEmpty()
 	}
-	return newSolver().isSubset(s.disjuncts, t.disjuncts)
+	sv := newSolver()
+	defer sv.release()
+	return sv.isSubset(s.disjuncts, t.disjuncts)
 }
 
 // Equal reports whether s and t have the same points.
