@@ -16,6 +16,7 @@ package c
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -120,18 +121,27 @@ func site(text []byte, r *loops.Region, call string) []insertion {
 	indent := string(line[:len(line)-len(bytes.TrimLeft(line, " \t"))])
 
 	var w writer
-	w.line("%s  if (!POLYLOOP_RAN(%s,", indent, stringLiteral(place(r)))
+	var conditions []string
+	ran := fmt.Sprintf("%s  if (!POLYLOOP_RAN(%s,", indent, stringLiteral(place(r)))
+	w.line("%s", ran)
 	for _, pin := range r.Pins {
+		if strings.HasPrefix(pin, "#") {
+			conditions = append(conditions, pin)
+			continue
+		}
 		if strings.Contains(pin, "||") || strings.Contains(pin, "?") {
 			pin = "(" + pin + ")"
 		}
 		w.line("%s      %s &&", indent, pin)
 	}
-	w.line("%s      %s)) {", indent, call)
+	test := w.String() + indent + "      " + call + "))"
+	if len(conditions) > 0 {
+		test = under(conditions, test, ran+" 0))") + indent + " "
+	}
 
 	// The user's first statement keeps its column, and any directive keeps a line to itself.
 	passed := min(r.Start-lineStart, len(indent))
-	before := indent[passed:] + "{\n" + w.String() + indent[:passed]
+	before := indent[passed:] + "{\n" + test + " {\n" + indent[:passed]
 	after := indent + "  }\n" + indent + "}"
 	if r.End > 0 && endsLine(text[r.End-1]) {
 		after += "\n"
@@ -139,6 +149,13 @@ func site(text []byte, r *loops.Region, call string) []insertion {
 		after = "\n" + after
 	}
 	return []insertion{{offset: r.Start, text: before, origin: r.Start}, {offset: r.End, text: after, origin: r.Start}}
+}
+
+// under returns lines that come to then if each of the #if lines holds, and else to otherwise.
+// They are nested, since a later one may make no sense unless the earlier ones hold.
+func under(conditions []string, then, otherwise string) string {
+	return strings.Join(conditions, "\n") + "\n#define POLYLOOP_SAME_CODE\n" + strings.Repeat("#endif\n", len(conditions)) +
+		"#ifdef POLYLOOP_SAME_CODE\n#undef POLYLOOP_SAME_CODE\n" + then + "\n#else\n" + otherwise + "\n#endif\n"
 }
 
 // splice applies the insertions, those at one offset in the order given.

@@ -42,6 +42,7 @@ type unit struct {
 	functions map[*cc.FunctionDefinition]*function
 	analysed  int // counts towards maxAnalysis
 
+	taken    map[int]bool                   // the offsets of each #if, #elif and #else whose arm is active
 	unread   []omission                     // of the main file
 	runs     []codeRun                      // of the main file, in order
 	gaps     []gap                          // before each declaration at file scope
@@ -50,8 +51,7 @@ type unit struct {
 	// plans holds the offsets of the active plan pragmas that no region has taken.
 	plans     map[int]bool
 	nestPlans map[*loops.Nest][]item
-	// hazard says why no nest may be changed unless it is marked, or is nil.
-	hazard *diag.Diagnostic
+	hazards   []hazard
 }
 
 // Parse translates the regions of the C file with the given name and text.
@@ -83,11 +83,11 @@ func read(name string, text []byte, opts Options) *File {
 	ast := reader.read(func() bool { return compiler.system.accepts(name, text, opts) })
 	u := &unit{source: main, options: opts, ast: ast, unread: reader.omissions[main], history: found.macros,
 		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}, runs: found.runs,
-		plans: found.plans, nestPlans: map[*loops.Nest][]item{}}
+		plans: found.plans, taken: found.taken, nestPlans: map[*loops.Nest][]item{}}
 	u.findGaps()
 	u.studyPragmas()
 	if found.rereads {
-		u.hazard = diag.At(diag.Pos{File: name}, "the file includes itself")
+		u.hazards = append(u.hazards, hazard{0, len(text), diag.At(diag.Pos{File: name}, "the file includes itself")})
 	}
 
 	file := &loops.File{Name: name, Text: text, Taken: reader.dropped}

@@ -39,9 +39,9 @@ func (t *translator) declaration(n *cc.Declaration) []loops.Stmt {
 		case isArray:
 			body = append(body, t.localArray(init)...)
 		case d.Type().Kind() == cc.Ptr:
-			body = append(body, t.rowPointer(init, record)...)
+			body = append(body, t.stepping(func() []loops.Stmt { return t.rowPointer(init, record) })...)
 		default:
-			body = append(body, t.local(init)...)
+			body = append(body, t.stepping(func() []loops.Stmt { return t.local(init) })...)
 		}
 	}
 	return body

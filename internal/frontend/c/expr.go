@@ -36,7 +36,7 @@ func (t *translator) converted(at cc.Node, e *loops.Expr, typ cc.Type) *loops.Ex
 }
 
 func (t *translator) optionally(translate func(cc.ExpressionNode) *loops.Expr, e cc.ExpressionNode) *loops.Expr {
-	return with(&t.optional, func() *loops.Expr { return translate(e) })
+	return with(&t.optional, func() *loops.Expr { return t.sequenced(translate, e) })
 }
 
 // expression works out types by C's rules, from those of the variables and constants alone.
@@ -51,6 +51,9 @@ func (t *translator) expression(e cc.ExpressionNode) *loops.Expr {
 func (t *translator) operation(e cc.ExpressionNode) *loops.Expr {
 	if left, symbol, right := binaryParts(e); left != nil {
 		return t.binary(left, symbol, right)
+	}
+	if operand := t.stepped(e); operand != nil {
+		return t.value(operand)
 	}
 	switch n := e.(type) {
 	case *cc.PrimaryExpression:
@@ -74,7 +77,7 @@ func (t *translator) operation(e cc.ExpressionNode) *loops.Expr {
 		return t.converted(n, t.value(n.CastExpression), n.TypeName.Type())
 	case *cc.ConditionalExpression:
 		if n.ExpressionList != nil {
-			cond := t.condition(n.LogicalOrExpression)
+			cond := t.sequenced(t.condition, n.LogicalOrExpression)
 			then, otherwise := t.optionally(t.value, n.ExpressionList), t.optionally(t.value, n.ConditionalExpression)
 			common := commonType(then.Type, otherwise.Type)
 			return loops.Apply(loops.Select, cond, convert(then, common), convert(otherwise, common))
@@ -150,7 +153,10 @@ func (t *translator) unary(n *cc.UnaryExpression) *loops.Expr {
 func (t *translator) binary(left cc.ExpressionNode, symbol cc.Token, right cc.ExpressionNode) *loops.Expr {
 	op := binaryOp(symbol.SrcStr())
 	if op == loops.And || op == loops.Or {
-		return loops.Apply(op, t.condition(left), t.optionally(t.condition, right))
+		return loops.Apply(op, t.sequenced(t.condition, left), t.optionally(t.condition, right))
+	}
+	if elementOf(left.Type()) != nil && elementOf(right.Type()) != nil && op.IsComparison() {
+		return t.comparePointers(symbol, op, t.pointer(left), t.pointer(right))
 	}
 	x := t.value(left)
 	// Index arithmetic is affine only if it divides and shifts by numbers.

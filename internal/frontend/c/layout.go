@@ -2,7 +2,6 @@ package c
 
 import (
 	"slices"
-	"sort"
 	"strconv"
 	"strings"
 
@@ -88,17 +87,6 @@ func readRenumbering(it item) (renumbering, bool) {
 		r.name, err = strconv.Unquote(operands[1].text)
 	}
 	return r, err == nil
-}
-
-// isActive reports whether this build reads the line before an offset.
-func (u *unit) isActive(offset int) bool {
-	i := u.index(offset)
-	if i == len(u.items) || u.arms[i].open < 0 || u.arms[i].close == len(u.items) {
-		return true
-	}
-	start, end := u.items[u.arms[i].open].offset, u.items[u.arms[i].close].offset
-	run := sort.Search(len(u.runs), func(i int) bool { return u.runs[i].start > start })
-	return run < len(u.runs) && u.runs[run].start < end
 }
 
 // Presumed returns the position that a compiler gives to an offset, after the file's own #line directives.

@@ -45,6 +45,10 @@ func (it item) pragma() string {
 func (it item) opensConditional() bool  { return strings.HasPrefix(it.directive(), "if") }
 func (it item) startsAlternative() bool { return strings.HasPrefix(it.directive(), "el") }
 
+func (it item) isConditional() bool {
+	return it.opensConditional() || it.startsAlternative() || it.directive() == "endif"
+}
+
 const byteOrderMark = "\xef\xbb\xbf"
 
 // A lexer splits text, from which each backslash-newline has been removed, into tokens.

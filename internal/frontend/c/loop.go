@@ -17,8 +17,8 @@ func (t *translator) loop(n *cc.IterationStatement) []loops.Stmt {
 	switch {
 	case n.Case == cc.IterationStatementDo && cc.NodeSource(cond) == "0":
 		return t.statement(n.Statement)
-	case n.Case == cc.IterationStatementWhile || n.Case == cc.IterationStatementDo:
-		refuse(t.pos(n), loopHint, "a %s loop has no counter that can be recognised", n.Token.SrcStr())
+	case n.Case == cc.IterationStatementDo:
+		refuse(t.pos(n), loopHint, "a do loop has no counter that can be recognised")
 	case cond == nil:
 		refuse(t.pos(n), loopHint, "the loop has no condition")
 	}
@@ -29,22 +29,87 @@ func (t *translator) loop(n *cc.IterationStatement) []loops.Stmt {
 	case cc.ExpressionNode:
 		before = t.effects(init)
 	}
-	if step == nil {
+	if step == nil && stepsItself(cond) {
 		return t.countdown(n, before, cond)
 	}
 	loop := &loops.For{Cond: t.condition(cond), Pos: t.pos(n)}
-	loop.Body = t.loopBody(n.Statement)
-	t.takeStep(loop, step)
+	if step != nil {
+		loop.Body = t.loopBody(n.Statement)
+		t.takeStep(loop, step)
+	} else {
+		// A continue would skip the steps, so the body may have none.
+		statements, steps := trailingSteps(n.Statement)
+		loop.Body = with(&t.optional, func() []loops.Stmt { return t.block(statements) })
+		t.takeStep(loop, steps...)
+	}
 	checkCounter(loop)
 	return append(takeInit(loop, before), loop)
 }
 
+// stepsItself reports whether a loop's condition is like n-- or n-- > 0.
+func stepsItself(cond cc.ExpressionNode) bool {
+	if left, _, _ := binaryParts(unparen(cond)); left != nil {
+		cond = left
+	}
+	operand, _, _ := increment(cond)
+	return operand != nil
+}
+
+// trailingSteps splits a loop's body before the statements such as i++ and p += 4 that it ends with.
+func trailingSteps(body *cc.Statement) (statements []cc.Node, steps []cc.ExpressionNode) {
+	for statements = statementsOf(body); len(statements) > 0; statements = statements[:len(statements)-1] {
+		last, _ := statements[len(statements)-1].(*cc.Statement)
+		if last == nil || last.Case != cc.StatementExpr {
+			break
+		}
+		e := last.ExpressionStatement.ExpressionList
+		if e == nil || slices.ContainsFunc(commaOperands(e), func(e cc.ExpressionNode) bool { return !isStep(e) }) {
+			break
+		}
+		steps = slices.Insert(steps, 0, e)
+	}
+	return statements, steps
+}
+
+// isStep reports whether e changes an integer or a pointer by an amount that involves no element.
+func isStep(e cc.ExpressionNode) bool {
+	d := changedBy(e)
+	if n, assigns := unparen(e).(*cc.AssignmentExpression); assigns && (contains[*cc.PostfixExpression](n) || contains[*cc.UnaryExpression](n)) {
+		return false
+	}
+	return d != nil && (cc.IsIntegerType(d.Type()) || d.Type().Kind() == cc.Ptr)
+}
+
+// changedBy returns the variable that e assigns, increments or decrements, or nil.
+func changedBy(e cc.ExpressionNode) *cc.Declarator {
+	if n, assigns := unparen(e).(*cc.AssignmentExpression); assigns {
+		return declaratorOf(n.UnaryExpression)
+	}
+	operand, _, _ := increment(e)
+	return declaratorOf(operand)
+}
+
+// looksCounted reports whether a while loop is worth trying as a nest.
+func looksCounted(n *cc.IterationStatement) bool {
+	_, steps := trailingSteps(n.Statement)
+	return len(steps) > 0 || stepsItself(n.ExpressionList)
+}
+
 // takeStep finds the counter and its step in a loop's third clause. The clause's other
 // assignments go to the end of the body.
-func (t *translator) takeStep(loop *loops.For, clause cc.ExpressionNode) {
-	updates := with(&t.optional, func() []loops.Stmt {
-		return with(&t.byValue, func() []loops.Stmt { return t.effects(clause) })
-	})
+func (t *translator) takeStep(loop *loops.For, clauses ...cc.ExpressionNode) {
+	var updates []loops.Stmt
+	for _, clause := range clauses {
+		for _, e := range commaOperands(clause) {
+			// Only a counter's step has to be a number.
+			translate := func() []loops.Stmt { return with(&t.optional, func() []loops.Stmt { return t.effects(e) }) }
+			if d := changedBy(e); d == nil || t.walkers[d] == nil || slices.Contains(loadsOf(loop.Cond), t.walkers[d].subscript) {
+				updates = append(updates, with(&t.byValue, translate)...)
+			} else {
+				updates = append(updates, translate()...)
+			}
+		}
+	}
 	for i, s := range updates {
 		update := s.(*loops.Assign)
 		counter := update.Target.Var
@@ -123,6 +188,37 @@ func takeInit(loop *loops.For, clause []loops.Stmt) []loops.Stmt {
 		break
 	}
 	return clause
+}
+
+// adoptInit moves a counter's first value from the statements just before its loop, the last of body, into the loop.
+func adoptInit(body []loops.Stmt) []loops.Stmt {
+	last := len(body) - 1
+	loop, ok := body[last].(*loops.For)
+	if !ok || loop.Declares || !slices.Contains(loadsOf(loop.Init), loop.Counter) {
+		return body
+	}
+	first := last
+	for first > 0 && isSimple(body[first-1]) {
+		first--
+	}
+	written := loop.Init
+	before := takeInit(loop, slices.Clone(body[first:last]))
+	value := loop.Init
+	loop.Init = written.Rewrite(func(e *loops.Expr) *loops.Expr { return map[*loops.Var]*loops.Expr{loop.Counter: value}[e.Var] })
+	if loop.Declares { // but it may be used after the loop
+		loop.Declares, before = false, append(before, &loops.Declare{Var: loop.Counter, Pos: loop.Counter.Pos})
+	}
+	return slices.Concat(body[:first], before, body[last:])
+}
+
+func isSimple(s loops.Stmt) bool {
+	switch s := s.(type) {
+	case *loops.Assign:
+		return s.Target.Var.Rank == 0
+	case *loops.Declare:
+		return true
+	}
+	return false
 }
 
 // countdown translates a loop that steps its counter in its condition, such as

@@ -9,7 +9,7 @@ import (
 	"polyloop/internal/loops"
 )
 
-// A nest is a for statement that begins and ends in the file's own text, not in a macro's.
+// A nest is a for or while statement that begins and ends in the file's own text, not in a macro's.
 type nest struct {
 	*loops.Nest
 	site  site // what it is as a region by itself
@@ -22,8 +22,8 @@ type nest struct {
 // A finder lists the nests of one function. Its site holds what is around the statement in hand.
 type finder struct {
 	site
-	numbers map[int]int  // of each for that is written in the function, by offset
-	plain   map[int]bool // the offsets of each for, ; and } that is not in a macro's arguments
+	numbers map[int]int  // of each loop that is written in the function, by offset
+	plain   map[int]bool // the offsets of each for, while, ; and } that is not in a macro's arguments
 }
 
 // allNests returns the outermost nests of the main file.
@@ -75,7 +75,7 @@ func (u *unit) nestsOf(fn *function) []*nest {
 func (f finder) readText() {
 	body, depth := f.fn.CompoundStatement, 0
 	for _, it := range f.between(f.offset(body.Token), f.offset(body.Token2)) {
-		if it.text == "for" {
+		if it.text == "for" || it.text == "while" {
 			f.numbers[it.offset] = len(f.numbers) + 1
 		}
 		if f.runAt(it.offset) == nil {
@@ -84,7 +84,7 @@ func (f finder) readText() {
 		switch it.text {
 		case "(", ")":
 			depth += nesting(it.text)
-		case "for", ";", "}":
+		case "for", "while", ";", "}":
 			f.plain[it.offset] = depth == 0 && !f.history.mayReplace(it.text)
 		}
 	}
@@ -172,7 +172,8 @@ func (f finder) nest(n *cc.Statement, before []item, inner []*nest) *nest {
 	s.nodes, s.span = []cc.Node{n}, f.fn.span(n)
 	tokens := f.fn.tokensIn(s.span)
 	s.start, s.end = f.offset(tokens[0]), f.offset(tokens[len(tokens)-1])+1
-	if tokens[0].SrcStr() != "for" || !f.plain[s.start] || !f.plain[s.end-1] {
+	isLoop := tokens[0].SrcStr() == "for" || tokens[0].SrcStr() == "while" && looksCounted(n.IterationStatement)
+	if !isLoop || !f.plain[s.start] || !f.plain[s.end-1] {
 		return nil
 	}
 	s.where, s.macros, s.parallel = f.pos(s.start), f.runAt(s.start).macros, f.parallelFor(before)
@@ -210,6 +211,7 @@ func (n *nest) readThrough(last *loops.Nest) *loops.Region {
 		s.chargeAnalysis(surroundingPasses)
 		s.checkUnmarked()
 		s.checkDirectives()
+		s.checkOneBranch()
 		s.checkSurroundings()
 		region.FuncStart = s.funcStart()
 		translate(&s, region)
@@ -220,8 +222,10 @@ func (n *nest) readThrough(last *loops.Nest) *loops.Region {
 
 // checkUnmarked refuses what only the user, by marking it, could vouch for.
 func (s *site) checkUnmarked() {
-	if s.hazard != nil {
-		panic(s.hazard)
+	for _, h := range s.hazards {
+		if h.start < s.end && s.start < h.end {
+			panic(h.cause)
+		}
 	}
 	heading := s.gaps[max(0, s.gapCount[s.fn.FunctionDefinition]-1)].first
 	above := s.items[heading:max(heading, s.index(s.offset(s.fn.CompoundStatement.Token)))]

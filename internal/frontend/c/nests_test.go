@@ -33,7 +33,8 @@ func TestNests(t *testing.T) {
 	for _, c := range []struct{ body, want string }{
 		{"I J a[j]++; I a[i]++; n++; I a[i]++;", "1(2)+34"},
 		{"{ I a[i]++; } I a[i]++; if (n) I a[i]++; else I a[i]++; I a[i]++;", "12345"},
-		{"while (n--) { I { g(); J a[j]++; } }", "-1(2)"},
+		{"while (n--) { I { g(); J a[j]++; } }", "-1(-2(3))"},
+		{"while (g()) I a[i]++;", "2"},
 		{"$#if 0$I ;$#endif$I a[i]++;", "2"},
 		{"$#if 0$if (n)$#endif$I a[i]++; I a[i]++;", "12"},
 		{"I if (n) a[i]++;$#if 0$else g();$#endif$", "-1"},
@@ -98,5 +99,15 @@ func TestInvariantElements(t *testing.T) {
 		if strings.Join(got, ", ") != c.input || c.pin != "" && !slices.Contains(region.Pins, c.pin) {
 			t.Errorf("%s\nhas the inputs %q and the pins %q", c.body, got, region.Pins)
 		}
+	}
+}
+
+func TestFloatPragmasReachOnlySoFar(t *testing.T) {
+	const loop = "for (int i = 0; i < n; i++) a[i]++;"
+	file := parseText(t, strings.NewReplacer("F", "(int n, float *a) {"+loop+"}\n", "@", "\n#pragma ", "L", loop).Replace(
+		"void a F@float_control(precise, on, push)\nvoid b F@float_control(pop)\nvoid c F"+
+			"void d(int n, float *a) {@clang fp contract(off)\nL }\nvoid e F@clang fp contract(off)\nvoid f F"))
+	if got, want := outline(file.Nests), "1-11-11-1"; got != want {
+		t.Errorf("the nests are %s, want %s", got, want)
 	}
 }

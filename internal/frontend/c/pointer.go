@@ -84,7 +84,14 @@ func (t *translator) sum(op loops.Op, base, offset cc.ExpressionNode) pointer {
 // pointer translates an expression of pointer or array type.
 func (t *translator) pointer(e cc.ExpressionNode) pointer {
 	e = unparen(e)
-	if row, ok := t.rows[declaratorOf(e)]; ok {
+	if operand := t.stepped(e); operand != nil {
+		return t.pointer(operand)
+	}
+	d := declaratorOf(e)
+	if _, met := t.rows[d]; !met && t.walkers[d] != nil && !t.declaredInside(d) {
+		t.startWalk(e, d, t.array(e)).first = loops.Int(loops.Index, 0)
+	}
+	if row, ok := t.rows[d]; ok {
 		return row
 	}
 	if p, ok := t.field(e); ok {
@@ -131,6 +138,12 @@ func (t *translator) retyped(at cc.Node, p pointer, typ cc.Type, record string) 
 // scalars, and row[j] becomes a[row + j].
 func (t *translator) rowPointer(init *cc.InitDeclarator, record string) []loops.Stmt {
 	d := init.Declarator
+	if t.walkers[d] != nil {
+		if init.Initializer == nil {
+			return nil
+		}
+		return []loops.Stmt{t.pointTo(d, d, init.Initializer.AssignmentExpression)}
+	}
 	if init.Initializer == nil {
 		refuse(t.pos(d), "give it its only value where it is declared", "the pointer %s has no initialiser", d.Name())
 	}

@@ -2,6 +2,7 @@ package c
 
 import (
 	"slices"
+	"sync"
 
 	"modernc.org/cc/v4"
 
@@ -45,31 +46,60 @@ func clauseOperands(items []item) []string {
 	return operands
 }
 
+// A hazard is a stretch of the file in which no nest may be changed unless it is marked.
+type hazard struct {
+	start, end int // offsets
+	cause      *diag.Diagnostic
+}
+
 // studyPragmas looks for those that reach further than the next statement.
 func (u *unit) studyPragmas() {
-	for _, it := range u.items {
+	var pushed []int // for each float_control(push), how many hazards there were
+	outline := sync.OnceValue(u.declarations)
+	for i, it := range u.items {
+		if it.pragma() == "" {
+			continue
+		}
 		u.openMP = u.openMP || it.pragma() == "omp"
-		if u.hazard == nil && changesFunctions(it) {
-			u.hazard = diag.At(u.pos(it.offset), "#pragma %s may change how or where the file's loops run", it.pragma())
+		h := hazard{end: len(u.text), cause: diag.At(u.pos(it.offset), "#pragma %s may change how or where these loops run", it.pragma())}
+		switch last := len(pushed) - 1; {
+		case movesFunctions(it):
+			u.hazards = append(u.hazards, h)
+		case !setsFloatRules(it):
+		case it.hasWord("pop") && last >= 0 && u.isActive(it.offset):
+			for k := pushed[last]; k < len(u.hazards); k++ {
+				if u.hazards[k].start > 0 {
+					u.hazards[k].end = min(u.hazards[k].end, it.offset)
+				}
+			}
+			pushed = pushed[:last]
+		default:
+			if it.hasWord("push") {
+				pushed = append(pushed, len(u.hazards))
+			}
+			h.start = it.offset
+			if k := slices.IndexFunc(outline(), func(d declaration) bool { return 0 < d.body && d.body < i && i < d.last }); k >= 0 {
+				h.end = u.items[outline()[k].last].offset
+			}
+			u.hazards = append(u.hazards, h)
 		}
 	}
 }
 
-// changesFunctions reports whether a pragma sets floating-point rules, or has code compiled
-// for a device or for vector lanes.
-func changesFunctions(it item) bool {
-	has := func(names ...string) bool {
-		return slices.ContainsFunc(clauses(it), func(c clause) bool { return slices.Contains(names, c.name) })
-	}
-	switch it.pragma() {
-	case "acc", "STDC", "float_control", "fp_contract", "fenv_access":
-		return true
-	case "clang":
-		return has("fp")
-	case "omp":
-		return has("target") || has("declare") && has("simd", "variant")
-	}
-	return false
+func (it item) hasWord(words ...string) bool {
+	return slices.ContainsFunc(it.words, func(t token) bool { return slices.Contains(words, t.text) })
+}
+
+// setsFloatRules reports whether a pragma changes floating-point arithmetic from where it
+// stands to the end of its block or file.
+func setsFloatRules(it item) bool {
+	return slices.Contains([]string{"STDC", "float_control", "fp_contract", "fenv_access"}, it.pragma()) ||
+		it.pragma() == "clang" && it.hasWord("fp")
+}
+
+// movesFunctions reports whether a pragma has functions compiled for a device or for vector lanes.
+func movesFunctions(it item) bool {
+	return it.pragma() == "acc" || it.pragma() == "omp" && (it.hasWord("target") || it.hasWord("declare") && it.hasWord("simd", "variant"))
 }
 
 // allowsCalls reports whether the statement under a pragma may call a kernel.

@@ -98,7 +98,7 @@ func (s *site) checkDirectives() {
 		case it.isPlan() && !s.plans[it.offset]: // the region's own, or one that is skipped
 		case it.pragma() != "":
 			refuse(s.pos(it.offset), hint, "the region contains #pragma %s", it.pragma())
-		case it.directive() != "":
+		case it.directive() != "" && !it.isConditional():
 			refuse(s.pos(it.offset), hint, "the region contains #%s, so its meaning may change from build to build", it.directive())
 		}
 	}
@@ -108,8 +108,19 @@ func (s *site) checkDirectives() {
 }
 
 func (s *site) checkOneBranch() {
-	if !s.arms[s.index(s.start)-1].holds(s.index(s.end)) {
-		refuse(s.where, "put both pragmas on the same side of it", "the region crosses an #if")
+	depth := 0
+	for _, it := range s.between(s.start, s.end) {
+		if it.opensConditional() {
+			depth++
+		} else if it.isConditional() && depth == 0 {
+			depth = -1
+			break
+		} else if it.directive() == "endif" {
+			depth--
+		}
+	}
+	if depth != 0 {
+		refuse(s.where, "let it begin and end on the same side of the #if", "the region crosses an #if")
 	}
 }
 

@@ -15,7 +15,9 @@ func (t *translator) block(nodes []cc.Node) []loops.Stmt {
 	for _, n := range nodes {
 		switch n := n.(type) {
 		case *cc.Statement:
-			body = append(body, t.statement(n)...)
+			if body = append(body, t.statement(n)...); n.Case == cc.StatementIteration && len(body) > 0 {
+				body = adoptInit(body)
+			}
 		case *cc.Declaration:
 			body = append(body, t.declaration(n)...)
 		default:
@@ -101,11 +103,15 @@ func (t *translator) effects(e cc.ExpressionNode) []loops.Stmt {
 	for _, e := range commaOperands(e) {
 		if cast, ok := unparen(e).(*cc.CastExpression); ok && cast.Type().Kind() == cc.Void {
 			body = append(body, t.effects(cast.CastExpression)...)
-		} else if stores := t.store(e); stores != nil {
-			body = append(body, stores...)
-		} else {
-			t.value(e)
+			continue
 		}
+		body = append(body, t.stepping(func() []loops.Stmt {
+			stores := t.store(e)
+			if stores == nil {
+				t.value(e)
+			}
+			return stores
+		})...)
 	}
 	return body
 }
@@ -113,6 +119,9 @@ func (t *translator) effects(e cc.ExpressionNode) []loops.Stmt {
 // store translates an assignment, ++ or --, and returns nil for anything else.
 // The last statement of the result is the outermost assignment.
 func (t *translator) store(e cc.ExpressionNode) []loops.Stmt {
+	if d := changedBy(e); t.walkers[d] != nil {
+		return []loops.Stmt{t.move(e, d)}
+	}
 	var before []loops.Stmt
 	var target, value *loops.Expr
 	operand, op, _ := increment(e)
@@ -151,6 +160,9 @@ func increment(e cc.ExpressionNode) (operand cc.ExpressionNode, op loops.Op, pre
 func (t *translator) assignedValue(e cc.ExpressionNode) ([]loops.Stmt, *loops.Expr) {
 	if _, chained := unparen(e).(*cc.AssignmentExpression); !chained {
 		return nil, t.value(e)
+	}
+	if e.Type().Kind() == cc.Ptr {
+		refuse(t.pos(e), "use pointers and arrays only to reach their elements", "the pointer %s is used as a value", excerpt(e))
 	}
 	stores := t.store(e)
 	stored := stores[len(stores)-1].(*loops.Assign).Target

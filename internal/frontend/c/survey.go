@@ -27,6 +27,7 @@ type survey struct {
 	markers  []marker
 	runs     []codeRun    // of the main file, if they are active
 	plans    map[int]bool // the offsets of its active plan pragmas
+	taken    map[int]bool // the offsets of its directives that open an active arm
 	computed []HeaderName // the quoted names that it includes through macros
 	rereads  bool         // the main file includes itself
 	// own holds the names that the user's files define as macros.
@@ -56,7 +57,7 @@ type marked struct {
 }
 
 func runSurvey(c *compiler) *survey {
-	s := &survey{main: c.main, macros: newMacroHistory(), own: map[string]bool{}, plans: map[int]bool{}}
+	s := &survey{main: c.main, macros: newMacroHistory(), own: map[string]bool{}, plans: map[int]bool{}, taken: map[int]bool{}}
 	config, sources := c.setUp(s.instrument, s.onPragma)
 	// The parse meets any other error again, and at its true position.
 	refuseExcess(c.main, cc.Preprocess(config, sources, &gauge{}))
@@ -118,6 +119,9 @@ func (s *survey) instrument(file *source) string {
 			if after = s.macros.changeBy(it, file.name == builtinName); after != nil && !file.system {
 				s.own[it.words[1].text] = true
 			}
+		}
+		if file == s.main && (it.opensConditional() || it.startsAlternative()) {
+			after = func() { s.taken[it.offset] = true }
 		}
 		s.trigger(&text, file, it, before)
 		text.WriteString(file.text[it.offset:it.next])

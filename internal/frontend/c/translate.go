@@ -22,6 +22,12 @@ type translator struct {
 	locals  map[*cc.Declarator]*loops.Var
 	rows    map[*cc.Declarator]pointer // the pointers and arrays declared in the region
 
+	// walkers holds the pointers that the region changes, each with the variable that holds
+	// its subscript, once it has been met.
+	walkers map[*cc.Declarator]*walker
+	// steps collects the ++ and -- inside the expression in hand. It is nil where there may be none.
+	steps *steps
+
 	// byValue is set where later stages need a number rather than a constant macro's name.
 	byValue bool
 	// optional is set in code that may not run although the region does.
@@ -34,7 +40,7 @@ type translator struct {
 
 // translate sets the Body, Pins and Anchors of region.
 func translate(s *site, region *loops.Region) {
-	written := code(s.between(s.start, s.end))
+	written := code(slices.DeleteFunc(slices.Clone(s.between(s.start, s.end)), func(it item) bool { return !s.isActive(it.offset) }))
 	t := &translator{
 		site:      s,
 		expansion: newExpansion(newExpander(s.macros, s.where).expand(written)),
@@ -42,8 +48,11 @@ func translate(s *site, region *loops.Region) {
 		inputs:    map[string]*loops.Var{},
 		locals:    map[*cc.Declarator]*loops.Var{},
 		rows:      map[*cc.Declarator]pointer{},
+		walkers:   map[*cc.Declarator]*walker{},
 		finals:    map[loops.Stmt]bool{},
 	}
+	t.pinConditionals()
+	t.findWalkers()
 	body := t.block(s.nodes)
 	t.checkExpansion()
 	t.pinMacros(written)
@@ -51,6 +60,7 @@ func translate(s *site, region *loops.Region) {
 	t.classifyOutsiders()
 	t.checkRegisters(body)
 	t.checkSharing(body)
+	body = t.withoutInduction(body)
 	t.hoistInvariants(body)
 	region.Anchors = t.anchors(body)
 	region.Body, region.Pins = t.withoutDeadFinals(body), t.pins
