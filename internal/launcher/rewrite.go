@@ -112,7 +112,7 @@ func targetOf(system *frontend.System, native bool) (target.Target, error) {
 	case system.Defines("__AVX2__"):
 		name = "x86-64-v3"
 	case system.Defines("__SSE2__"):
-		return target.Target{Name: "x86-64", ISA: target.SSE2, VectorBytes: 16, Registers: 16, L1: 32 << 10, L2: 256 << 10}, nil
+		name = "x86-64"
 	case system.Defines("__aarch64__", "__ARM_NEON", "__AARCH64EL__"):
 		name = "arm64"
 	default:

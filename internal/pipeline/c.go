@@ -12,8 +12,15 @@ func (o Options) C() frontend.Options {
 	return frontend.Options{Includes: o.Includes, Defines: o.Defines, UnsignedChar: o.Target.ISA == target.NEON}
 }
 
-// Optimise rewrites the loops of a C file. A file that cannot be read is an error.
+// Optimise rewrites the loops of a C or Go file. A file that cannot be read is an error.
 func Optimise(name string, text []byte, opts Options) (*Result, error) {
+	if IsGo(name) {
+		result, err := OptimiseGo(name, text, opts)
+		if err != nil {
+			return nil, err
+		}
+		return result.Result, nil
+	}
 	file, err := frontend.Read(name, text, opts.C())
 	if err != nil {
 		return nil, err

@@ -36,6 +36,7 @@ type Options struct {
 type unit struct {
 	*source
 	options   Options
+	headers   map[string]*source
 	ast       *cc.AST
 	history   *macroHistory
 	arms      []*branch // of each item
@@ -81,7 +82,7 @@ func read(name string, text []byte, opts Options) *File {
 	found := runSurvey(compiler)
 	reader := newAbridger(compiler, found.macros)
 	ast := reader.read(func() bool { return compiler.system.accepts(name, text, opts) })
-	u := &unit{source: main, options: opts, ast: ast, unread: reader.omissions[main], history: found.macros,
+	u := &unit{source: main, options: opts, headers: compiler.headers, ast: ast, unread: reader.omissions[main], history: found.macros,
 		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}, runs: found.runs,
 		plans: found.plans, taken: found.taken, nestPlans: map[*loops.Nest][]item{}}
 	u.findGaps()

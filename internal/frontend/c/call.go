@@ -39,7 +39,7 @@ func (t *translator) libraryFunction(name string) (family string, typ cc.Type, a
 }
 
 func (t *translator) call(n *cc.PostfixExpression) *loops.Expr {
-	const hint = "only pure functions of <math.h> can be called; write the computation in place or as a macro"
+	const hint = "call only <math.h> and static functions that just compute a value, or write the computation in place"
 	callee, ok := unparen(n.PostfixExpression).(*cc.PrimaryExpression)
 	if !ok || callee.Case != cc.PrimaryExpressionIdent {
 		refuse(t.pos(n), hint, "a call through a pointer has unknown effects")
@@ -49,6 +49,9 @@ func (t *translator) call(n *cc.PostfixExpression) *loops.Expr {
 		args = append(args, list.AssignmentExpression)
 	}
 	name := callee.Token.SrcStr()
+	if definition := t.staticFunction(callee); definition != nil {
+		return t.inline(n, definition, args)
+	}
 	plain, builtin := strings.CutPrefix(name, "__builtin_")
 	family, typ, arity := t.libraryFunction(plain)
 	if arity == 0 || arity != len(args) {

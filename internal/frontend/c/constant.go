@@ -2,6 +2,7 @@ package c
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"modernc.org/cc/v4"
@@ -30,8 +31,58 @@ func (t *translator) enumerator(n *cc.PrimaryExpression) *loops.Expr {
 	return loops.Int(loops.Int32, value.Int)
 }
 
+// constVariable returns the value of a variable such as const int step = 8, where a number
+// is needed, and else nil.
+func (t *translator) constVariable(n *cc.PrimaryExpression) *loops.Expr {
+	d := declaratorOf(n)
+	if !t.byValue || d == nil || !d.HasInitializer() || !cc.IsIntegerType(d.Type()) || !d.Type().Attributes().IsConst() {
+		return nil
+	}
+	init := t.initialiserOf(d)
+	if init == nil {
+		return nil
+	}
+	if t.declaredInside(d) {
+		if value := t.converted(n, t.value(init), d.Type()); len(loadsOf(value)) == 0 {
+			return value
+		}
+		return nil
+	}
+	value, known := constantOf(init, t.scalarType(n, d.Type()))
+	if !known || value.Int < 0 {
+		return nil
+	}
+	name := t.path(n).text
+	t.pinType(name, d.Type())
+	t.pin("%s == %s", name, literalText(value))
+	return value
+}
+
+// initialiserOf returns the expression that a variable of the function or the file starts with, or nil.
+func (t *translator) initialiserOf(d *cc.Declarator) (value cc.ExpressionNode) {
+	t.chargeAnalysis(1)
+	search := func(n cc.Node) bool {
+		if init, ok := n.(*cc.InitDeclarator); ok && init.Declarator == d && init.Initializer != nil {
+			value = init.Initializer.AssignmentExpression
+		}
+		_, isInitializer := n.(*cc.Initializer)
+		return value == nil && !isInitializer
+	}
+	walk(t.fn.CompoundStatement, search)
+	for list := t.ast.TranslationUnit; list != nil && value == nil; list = list.TranslationUnit {
+		if declaration := list.ExternalDeclaration.Declaration; declaration != nil && slices.ContainsFunc(initDeclarators(declaration),
+			func(init *cc.InitDeclarator) bool { return init.Declarator == d }) {
+			walk(declaration, search)
+		}
+	}
+	return value
+}
+
 func (t *translator) sizeof(n *cc.UnaryExpression) *loops.Expr {
 	const hint = "store the size in a variable before the region"
+	if t.callee != nil {
+		refuse(t.pos(n), hint, "sizeof is used in a function that the region calls")
+	}
 	var operand []piece
 	for _, token := range t.fn.tokensIn(t.fn.span(n)) {
 		if isIdentifier(token.SrcStr()) {

@@ -66,26 +66,36 @@ func (t *translator) localArray(init *cc.InitDeclarator) []loops.Stmt {
 	d := init.Declarator
 	v := &loops.Var{Name: asciiName(d.Name()), Pos: t.pos(d)}
 	var lengths []int64
-	element := d.Type()
+	element, count := d.Type(), int64(1)
 	for ; element.Kind() == cc.Array; element = elementOf(element) {
 		array := element.(*cc.ArrayType)
-		if array.Len() <= 0 || array.Size() > maxLocalBytes {
-			refuse(v.Pos, declareHint, "the array %s is declared in the region, but not with a constant size of at most %d bytes", d.Name(), maxLocalBytes)
-		}
+		length := array.Len()
 		if size := array.SizeExpression(); size != nil {
-			with(&t.byValue, func() *loops.Expr { return t.value(size) }) // pins it
+			if value, known := evaluate(with(&t.byValue, func() *loops.Expr { return t.value(size) })); known {
+				length = value
+			}
 		}
-		if lengths = append(lengths, array.Len()); len(lengths) > 1 {
-			v.Extents = append(v.Extents, newExtent(v, strconv.FormatInt(array.Len(), 10), array))
+		if length <= 0 || length > maxLocalBytes/count {
+			refuseArray(v)
+		}
+		if lengths, count = append(lengths, length), count*length; len(lengths) > 1 {
+			v.Extents = append(v.Extents, newExtent(v, strconv.FormatInt(length, 10), array))
 		}
 	}
 	v.Type, v.Rank, v.Hint = t.scalarType(d, element), len(lengths), lengths[0]
-	v.Source = fmt.Sprintf("(%s[%d]){0}", basicName(element), d.Type().Size()/element.Size())
+	if count*element.Size() > maxLocalBytes {
+		refuseArray(v)
+	}
+	v.Source = fmt.Sprintf("(%s[%d]){0}", basicName(element), count)
 	t.rows[d] = startOf(v)
 	if init.Initializer == nil {
 		return nil
 	}
 	return t.initialise(v, lengths, element, init.Initializer)
+}
+
+func refuseArray(v *loops.Var) {
+	refuse(v.Pos, declareHint, "the array %s is declared in the region, but not with a constant size of at most %d bytes", v.Name, maxLocalBytes)
 }
 
 // initialise translates the braced initialiser of an array.

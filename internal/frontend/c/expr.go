@@ -17,6 +17,9 @@ func (t *translator) value(e cc.ExpressionNode) *loops.Expr {
 
 // condition translates an expression that is tested for being other than zero.
 func (t *translator) condition(e cc.ExpressionNode) *loops.Expr {
+	if e.Type().Kind() == cc.Ptr {
+		return t.isNotNull(e)
+	}
 	return t.isNonZero(e, t.expression(e))
 }
 
@@ -118,6 +121,12 @@ func (t *translator) primary(n *cc.PrimaryExpression) *loops.Expr {
 		if _, ok := n.ResolvedTo().(*cc.Enumerator); ok {
 			return t.enumerator(n)
 		}
+		if value := t.callee.value(declaratorOf(n)); value != nil {
+			return value
+		}
+		if value := t.constVariable(n); value != nil {
+			return value
+		}
 		return t.scalar(n)
 	}
 	return t.unsupported(n)
@@ -154,6 +163,14 @@ func (t *translator) binary(left cc.ExpressionNode, symbol cc.Token, right cc.Ex
 	op := binaryOp(symbol.SrcStr())
 	if op == loops.And || op == loops.Or {
 		return loops.Apply(op, t.sequenced(t.condition, left), t.optionally(t.condition, right))
+	}
+	if isNull(left, right) {
+		left, right = right, left
+	}
+	if isNull(right, left) && op == loops.NotEqual {
+		return t.isNotNull(left)
+	} else if isNull(right, left) && op == loops.Equal {
+		return loops.Apply(loops.Not, t.isNotNull(left))
 	}
 	if elementOf(left.Type()) != nil && elementOf(right.Type()) != nil && op.IsComparison() {
 		return t.comparePointers(symbol, op, t.pointer(left), t.pointer(right))

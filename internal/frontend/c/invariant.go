@@ -31,7 +31,8 @@ func (t *translator) hoistInvariants(body []loops.Stmt) {
 		}
 		v := t.input(source, func() *loops.Var {
 			p.pinEntered()
-			return &loops.Var{Name: element.Var.Name + "_at", Type: element.Type, Pos: element.Pos, Shared: true, LiveOut: true}
+			return &loops.Var{Name: element.Var.Name + "_at", Type: element.Type, Pos: element.Pos, Shared: true, LiveOut: true,
+				Element: p.now(element)}
 		})
 		rewriteBody(body, func(e *loops.Expr) *loops.Expr {
 			if e.Same(element) {

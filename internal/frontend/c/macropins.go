@@ -32,6 +32,9 @@ func newExpansion(expanded []piece) expansion {
 // constantMacro translates e if it is all that a constant macro expanded to, and else returns nil.
 // The macro becomes a variable, so that the kernel holds for any value, unless t.byValue is set.
 func (t *translator) constantMacro(e cc.ExpressionNode, first cc.Token) *loops.Expr {
+	if t.callee != nil {
+		return nil
+	}
 	index := len(t.fn.tokensIn(span{t.span.first, first.Seq()})) - 1
 	use, ok := t.expansion.constants[index]
 	if !ok {
@@ -65,6 +68,11 @@ func (t *translator) pinMacros(written []piece) {
 			t.pinText([]piece{{text: use.text}}, use.constant)
 		}
 	}
+	t.pinDefinitions(written)
+}
+
+// pinDefinitions pins what the macros in written expand to, up to constant macros.
+func (t *translator) pinDefinitions(written []piece) {
 	seen := map[*macro]bool{}
 	for pending := written; len(pending) > 0; pending = pending[1:] {
 		m := t.macros.lookup(pending[0].text)

@@ -164,3 +164,26 @@ func (t *translator) rowPointer(init *cc.InitDeclarator, record string) []loops.
 	t.rows[d] = row
 	return body
 }
+
+// isNull reports whether e, which is compared with other, is a null pointer.
+func isNull(e, other cc.ExpressionNode) bool {
+	for cast, ok := unparen(e).(*cc.CastExpression); ok; cast, ok = unparen(e).(*cc.CastExpression) {
+		e = cast.CastExpression
+	}
+	return other.Type().Kind() == cc.Ptr && cc.NodeSource(unparen(e)) == "0"
+}
+
+// isNotNull translates the test of a pointer from outside the region, such as an optional argument.
+func (t *translator) isNotNull(e cc.ExpressionNode) *loops.Expr {
+	if _, moves := t.walkers[declaratorOf(e)]; moves {
+		refuse(t.pos(e), walkHint, "the pointer %s is both moved and tested", excerpt(e))
+	}
+	p := t.path(e)
+	if p.typ.Kind() != cc.Ptr {
+		return t.isNonZero(e, loops.Int(loops.Int32, 1))
+	}
+	t.notePointer(e, p)
+	return t.isNonZero(e, loops.Ref(t.input("(("+p.text+") != (void *)0)", func() *loops.Var {
+		return &loops.Var{Name: "has_" + asciiName(p.text), Type: loops.Int32, Pos: t.pos(e)}
+	})))
+}

@@ -28,6 +28,9 @@ type translator struct {
 	// steps collects the ++ and -- inside the expression in hand. It is nil where there may be none.
 	steps *steps
 
+	inlined int     // statements of functions that are called
+	callee  *callee // the function whose body is in hand, if any
+
 	// byValue is set where later stages need a number rather than a constant macro's name.
 	byValue bool
 	// optional is set in code that may not run although the region does.

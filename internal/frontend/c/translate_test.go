@@ -156,7 +156,7 @@ func TestRefusals(t *testing.T) {
 		{"G.data++;", "changes the pointer"}, {"{ double *r = a; if (n) r++; *r = 0; }", "same amount"},
 		{"{ double *r = a; r = G.data; }", "moves from a to G_data"},
 		{"{ float *r = (float *)a; }", "single elements"}, {"{ double (*r)[3] = A; }", "single elements"},
-		{"{ int *r = &i; }", "address"}, {"if (a) i = 0;", "pointer a"},
+		{"{ int *r = &i; }", "address"}, {"i = (long)a;", "pointer a"},
 		{"G = *g;", "not supported"},
 		{"g[i].data[0] = 0;", "not a number"}, {"g[i].cell[0][0] = 0;", "not a number"}, {"g[i].next->size = 0;", "follows a pointer"},
 		{"bodies[i].id = bodies[i].mass;", "different types"}, {"g[i].flag = 0;", "volatile"}, {"bodies[i] = bodies[j];", "not supported"},

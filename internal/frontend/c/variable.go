@@ -66,6 +66,12 @@ func asciiName(text string) string {
 
 func (t *translator) path(e cc.ExpressionNode) path {
 	if d := declaratorOf(e); d != nil {
+		if t.callee != nil && t.callee.records[d] != nil {
+			return *t.callee.records[d]
+		}
+		if t.callee != nil && (isAutomatic(d) || declaredNames(t.fn.FunctionDefinition)[d.Name()]) {
+			refuse(t.pos(e), inlineHint, "%s is used in a way that is not supported", d.Name())
+		}
 		name := t.plainName(unparen(e).(*cc.PrimaryExpression).Token)
 		if t.declaredInside(d) {
 			refuse(t.pos(e), "use pointers only to reach array elements", "%s is used in a way that is not supported", name)
