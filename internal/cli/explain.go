@@ -109,6 +109,10 @@ func optimiseInMemory(name string, options pipeline.Options, stderr io.Writer) (
 	if len(result.Source.Functions) == 0 {
 		fmt.Fprintln(stderr, diag.At(diag.Pos{File: name}, "no function has a directive").WithHint("write //polyloop:optimize NAME above one"))
 	}
+	result.Output = nil // to hold all the files, since a fast path may be in any
+	for _, file := range result.Files {
+		result.Output = append(result.Output, file.Text...)
+	}
 	return result.Result, nil
 }
 

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
@@ -18,6 +19,9 @@ func instancesText(r *explanation.Region) string {
 		return out + "No instance runs."
 	}
 	out += "@ gives the offset in elements from the start of the array.\n"
+	if fitted := sizesText(r.Trace.Sizes, explanation.Fitted); fitted != "" {
+		out += "Rows are taken to be as short as they can be: " + fitted + ".\n"
+	}
 	out += "before\n" + indented("  ", instanceTable(r.Trace.Before))
 	if r.Trace.After != nil {
 		out += "after\n" + indented("  ", instanceTable(r.Trace.After))
@@ -25,22 +29,24 @@ func instancesText(r *explanation.Region) string {
 	return out
 }
 
-// sampleText says at which sizes instances are listed or drawn.
-func sampleText(sizes []explanation.Size, corner int64) string {
-	var values, sentences []string
+func sizesText(sizes []explanation.Size, from ...explanation.Origin) string {
+	var values []string
 	for _, size := range sizes {
-		switch size.From {
-		case explanation.Given, explanation.Derived:
+		if slices.Contains(from, size.From) {
 			values = append(values, fmt.Sprintf("%s = %d", size.Name, size.Value))
-		case explanation.Chosen:
-			values = append(values, fmt.Sprintf("%s = %d (chosen)", size.Name, size.Value))
 		}
 	}
-	if len(values) > 0 {
-		sentences = append(sentences, "At "+strings.Join(values, ", ")+".")
+	return strings.Join(values, ", ")
+}
+
+// sampleText says at which sizes instances are listed or drawn.
+func sampleText(sizes []explanation.Size, corner int64) string {
+	var sentences []string
+	if given := sizesText(sizes, explanation.Given, explanation.Derived); given != "" {
+		sentences = append(sentences, "At "+given+".")
 	}
-	if strings.Contains(strings.Join(values, ""), "(chosen)") {
-		sentences = append(sentences, "-p NAME=VALUE sets a size.")
+	if chosen := sizesText(sizes, explanation.Chosen); chosen != "" {
+		sentences = append(sentences, "Chosen for you: "+chosen+"; -p NAME=VALUE sets a size.")
 	}
 	if corner > 0 {
 		sentences = append(sentences, fmt.Sprintf("There are too many instances: these are the first %d values of each counter, in their true order.", corner))

@@ -59,16 +59,24 @@ func nestAt(file *loops.File, pos diag.Pos) *loops.Nest {
 	return nil
 }
 
-// fastPath cuts a kernel out of the output: the function after the comment that names the
-// region's line, and those next to it whose names extend its own, as Go's variants do.
-// Failing that, it prints the kernel in no particular language.
+// fastPath cuts a kernel's function out of the output, where a comment names the region's line.
+// In Go that function only chooses among variants, and the one with the kernel's plan is wanted.
+// Failing all that, it prints the kernel in no particular language.
 func fastPath(result *pipeline.Result, kernel *loops.Kernel) string {
+	const rest = `(?s:.*?)^\}\n`
 	output := strings.Join(splitLines(result.Output), "\n")
-	first := regexp.MustCompile(`(?m)the fast path of .*:` + itoa(int64(kernel.Region.Pos.Line)) +
-		`\b(?s:.*?)^((?:static \w+|func) (\w+)(?s:.*?)^\}\n)`).FindStringSubmatchIndex(output)
-	if first == nil {
+	heading := `(?m)the fast path of .*:` + itoa(int64(kernel.Region.Pos.Line)) + `\b(?s:.*?)`
+	match := regexp.MustCompile(heading + `^((?:static \w+|func) ([^(]+)` + rest + `)`).FindStringSubmatch(output)
+	if match != nil && pipeline.IsGo(result.File.Name) {
+		steps := regexp.QuoteMeta("\t" + strings.ReplaceAll(kernel.Plan, "; ", ";\n//\t"))
+		match = regexp.MustCompile(`(?m)` + steps + `\n(func (` + regexp.QuoteMeta(match[2]) + `\w+)` + rest + `)`).FindStringSubmatch(output)
+		if match != nil { // and the functions that it calls, which follow it
+			variant := regexp.QuoteMeta(match[2])
+			match = regexp.MustCompile(`(?m)^(func ` + variant + `\(` + rest + `(?:\n(?://.*\n)*func ` + variant + rest + `)*)`).FindStringSubmatch(output)
+		}
+	}
+	if match == nil {
 		return loops.Format(kernel.Body)
 	}
-	variants := regexp.MustCompile(`\A(?m:\n(?://.*\n)*func ` + output[first[4]:first[5]] + `(?:Scalar|AVX)(?s:.*?)^\}\n)*`)
-	return output[first[2]:first[3]] + variants.FindString(output[first[3]:])
+	return match[1]
 }

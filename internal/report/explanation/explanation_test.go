@@ -83,11 +83,12 @@ func TestSizes(t *testing.T) {
 		want       string
 	}{
 		{"for (int i = 0; i < n - m; i++) for (int j = 0; j < m; j++) p[i] += x[i + j];", nil, "[{n 8 chosen} {m 4 chosen}] 0 16"},
-		{forI + forJ + "p[i * ld + j] = 0;", map[string]int64{"n": 6}, "[{n 6 given} {ld 6 chosen}] 0 25"},
+		{forI + forJ + "p[i * ld + j] = 0;", map[string]int64{"n": 6}, "[{n 6 given} {ld 6 fitted}] 0 25"},
 		{"for (int i = 0; i < n * m; i++) p[i] = 0;", map[string]int64{"n": 2, "m": 3}, "[{n 2 given} {m 3 given} {m_n 6 derived}] 0 6"},
 		{"for (int i = 0; i < n / m; i++) p[i] = 0;", map[string]int64{"n": 7, "m": 2}, "[{n 7 given} {m 2 given} {quotient 3 derived}] 0 3"},
 		{forI + forJ + "p[i * n + j] = 0;", map[string]int64{"n": 1e4}, "[{n 10000 given}] 4 16"},
 		{"for (int i = 9990; i >= 0; i -= 3) for (int j = 0; j < 99; j++) x[i] += j;", nil, "[] 4 16"},
+		{"for (int i = 3; i < n - 3; i++) for (int j = 3; j < m - 3; j++) v[i][j] = 0;", nil, "[{n 8 chosen} {m 8 chosen} {v_dim1 5 fitted}] 0 4"},
 		{forI + "p[i] = 0;", map[string]int64{"n": -3}, "[{n -3 given}] 0 0"},
 	} {
 		trace := explain(t, inFunction(c.statements), "", explanation.Options{Sizes: c.given, Trace: true}).Trace

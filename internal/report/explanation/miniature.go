@@ -3,13 +3,46 @@ package explanation
 import (
 	"slices"
 
+	"polyloop/internal/legal"
+	"polyloop/internal/model"
 	"polyloop/internal/plan"
+	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
 
 // A miniature gives the sizes with which a plan is drawn. A tile of 256 by 408 would hold the
 // whole picture; the same steps with tiles of 4 by 4 show the same shapes and the same waves.
 type miniature struct{ tile, innerTile, block int64 }
+
+// tiledSizes returns the sizes that bound just the first two tiled loops of the deepest statement.
+// A nest of seven loops can have room for tiles in these two if the others are short.
+func (x *explainer) tiledSizes() []string {
+	if x.fast == nil {
+		return nil
+	}
+	deepest := slices.MaxFunc(x.model.Statements, func(a, b *model.Statement) int { return len(a.Loops) - len(b.Loops) })
+	var tiled []string
+	for _, level := range x.fast.Tree.Parts(deepest, schedule.Compute)[0].Path {
+		if !level.At.IsAffine() {
+			tiled = including(tiled, deepest.CountersIn(level.At)...)
+		}
+	}
+	others := slices.DeleteFunc(deepest.Counters(), func(name string) bool { return slices.Contains(tiled[:min(len(tiled), 2)], name) })
+	return slices.DeleteFunc(slices.Clone(deepest.Domain.Params()), func(size string) bool { return bounds(deepest, size, others) })
+}
+
+// drawablePlan returns the plan with tiles that fit the picture several times. That is a
+// plan in its own right, and is used only if it is proved legal like any other.
+func (x *explainer) drawablePlan() plan.Plan {
+	for _, m := range []miniature{{tile: 4, innerTile: 2, block: 2}, {tile: 8, innerTile: 4, block: 2}} {
+		steps := m.of(x.fast.Plan)
+		editor, err := x.replay(steps, func(plan.Step, *schedule.Tree) {})
+		if err == nil && legal.Check(editor.Tree, editor.Analysis) == nil {
+			return steps
+		}
+	}
+	return x.fast.Plan
+}
 
 // largestDrawn is the largest size that a picture can show as it is.
 const largestDrawn = 6
@@ -18,23 +51,19 @@ const largestDrawn = 6
 func (m miniature) of(steps plan.Plan) plan.Plan {
 	outermost := map[string]int64{} // the size of each loop's largest tiles
 	smaller := map[int64]int64{}    // for the splits at the edges of tiles
-	shrink := func(size, to int64) int64 {
-		if size <= largestDrawn && len(smaller) == 0 {
-			return size
-		}
-		smaller[size] = min(size, to)
-		return smaller[size]
-	}
 	return mapped(steps, func(step plan.Step) plan.Step {
 		switch s := step.(type) {
 		case plan.Tile:
+			if slices.Max(s.Sizes) <= largestDrawn && len(smaller) == 0 {
+				return s
+			}
 			s.Sizes = slices.Clone(s.Sizes)
 			for i, name := range s.Loops.Names {
-				if outermost[name] = max(outermost[name], s.Sizes[i]); s.Sizes[i] < outermost[name]/2 {
-					s.Sizes[i] = shrink(s.Sizes[i], m.innerTile)
-				} else {
-					s.Sizes[i] = shrink(s.Sizes[i], m.tile)
+				size, to := s.Sizes[i], m.tile
+				if outermost[name] = max(outermost[name], size); size < outermost[name]/2 {
+					to = m.innerTile
 				}
+				s.Sizes[i], smaller[size] = min(size, to), min(size, to)
 			}
 			return s
 		case plan.Split:

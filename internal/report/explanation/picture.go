@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"polyloop/internal/deps"
-	"polyloop/internal/legal"
 	"polyloop/internal/model"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
@@ -74,7 +73,7 @@ func (x *explainer) draw(given point) error {
 	if slices.ContainsFunc(x.model.Params, x.countsRepeats) { // skewed tiles need room to run side by side
 		lengths = slices.Insert(lengths, 0, 16)
 	}
-	s, err := x.sample(given, lengths...)
+	s, err := x.sample(request{given: given, wide: x.tiledSizes()}, lengths...)
 	if err != nil {
 		return err
 	}
@@ -92,19 +91,6 @@ func (x *explainer) draw(given point) error {
 		x.Picture = p
 	}
 	return err
-}
-
-// drawablePlan returns the plan with tiles that fit the picture several times. That is a
-// plan in its own right, and is used only if it is proved legal like any other.
-func (x *explainer) drawablePlan() plan.Plan {
-	for _, m := range []miniature{{tile: 4, innerTile: 2, block: 2}, {tile: 8, innerTile: 4, block: 2}} {
-		steps := m.of(x.fast.Plan)
-		editor, err := x.replay(steps, func(plan.Step, *schedule.Tree) {})
-		if err == nil && legal.Check(editor.Tree, editor.Analysis) == nil {
-			return steps
-		}
-	}
-	return x.fast.Plan
 }
 
 // roles remembers the kind of step that made each loop, by name, since distribution copies loops.

@@ -61,15 +61,16 @@ func (in instance) counters() []int64 {
 // sample lists the instances for the given sizes. It takes the first of the lengths, for the
 // loops whose sizes are not given, at which they are few enough. If none will do, it cuts
 // off each loop at such a length.
-func (x *explainer) sample(given point, lengths ...int64) (*sample, error) {
+func (x *explainer) sample(want request, lengths ...int64) (*sample, error) {
 	for _, cut := range []bool{false, true} {
 		for _, length := range lengths {
-			s := &sample{sizes: x.chooseSizes(given, length)}
+			want.length = length
+			s := &sample{sizes: x.chooseSizes(want)}
 			if cut {
 				s.corner = length
 			}
 			if s.fill(x.model.Statements) {
-				x.settleSizes(s, given)
+				x.settleSizes(s, want.given)
 				return s, nil
 			}
 		}

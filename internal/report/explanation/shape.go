@@ -257,6 +257,7 @@ const (
 	Given    Origin = "given"
 	Chosen   Origin = "chosen"
 	Declared Origin = "declared" // it is the length of an array's rows
+	Fitted   Origin = "fitted"   // rows are just as long as the instances need
 	Derived  Origin = "derived"  // from other sizes
 )
 

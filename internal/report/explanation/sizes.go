@@ -40,40 +40,66 @@ func (x *explainer) originOf(p *model.Param, given point) Origin {
 		return Given
 	case isDeclared:
 		return Declared
+	case !x.shapesLoops(p):
+		return Fitted
 	}
 	return Chosen
 }
 
-// chooseSizes completes the given sizes. A missing one departs from the first guess only if
-// that gives the loops more to show: with H = K = 4, the loop i < H - K would be empty.
-func (x *explainer) chooseSizes(given point, length int64) point {
+// A request says what sizes a sample should have.
+type request struct {
+	given point
+	// length is wanted of the loops whose sizes are not given, but for those that the wide sizes bound.
+	length int64
+	wide   []string
+}
+
+// chooseSizes completes the given sizes. They depart from the first guess only if that gives
+// the loops more to show: at n = m = 4, both 2 <= i < n - 2 and 0 <= i < n - m would be empty.
+func (x *explainer) chooseSizes(want request) point {
 	sizes := point{}
 	var open, layout []string
 	for _, p := range x.model.Params {
-		switch origin := x.originOf(p, given); {
-		case origin == Given:
-			sizes[p.Name] = given[p.Name]
-		case origin == Declared:
+		switch x.originOf(p, want.given) {
+		case Given:
+			sizes[p.Name] = want.given[p.Name]
+		case Declared:
 			sizes[p.Name] = x.declared[p.Name].Constant()
-		case origin == Chosen && !x.shapesLoops(p):
+		case Fitted:
 			layout = append(layout, p.Name)
-		case origin == Chosen:
-			open, sizes[p.Name] = append(open, p.Name), x.firstGuess(p, length)
+		case Chosen:
+			open, sizes[p.Name] = append(open, p.Name), x.firstGuess(p, want)
 		}
 	}
 	assumed := x.model.Assumed.Eliminate(layout...)
-	best := x.merit(sizes, assumed)
-	for _, name := range open {
-		for _, value := range []int64{3, 2, 1, 0, 2 * length} {
-			if merit := x.merit(sizes.with(name, value), assumed); merit > best {
-				sizes[name], best = value, merit
+	best, guess := x.merit(sizes, assumed), sizes
+	try := func(candidate point) {
+		if best < 0 {
+			if merit := x.merit(candidate, assumed); merit > best {
+				sizes, best = candidate, merit
 			}
 		}
+	}
+	for _, name := range open {
+		for _, value := range []int64{3, 2, 1, 0, 2 * want.length} {
+			try(sizes.with(name, value))
+		}
+	}
+	for more := int64(2); more <= 1024; more *= 2 {
+		grown := guess
+		for _, name := range open {
+			grown = grown.with(name, guess[name]+more)
+		}
+		try(grown)
 	}
 	return x.derive(sizes)
 }
 
-func (x *explainer) firstGuess(p *model.Param, length int64) int64 {
+func (x *explainer) firstGuess(p *model.Param, want request) int64 {
+	length := want.length
+	if slices.Contains(want.wide, p.Name) {
+		length = max(length, 8)
+	}
 	if x.countsRepeats(p) {
 		length = max(length/2, 2)
 	}
@@ -95,14 +121,17 @@ func (x *explainer) countsRepeats(p *model.Param) bool {
 		if len(counters) < 2 || s.Write.Array.Rank == 0 || s.Write.Uses(counters[0]) {
 			return false
 		}
-		for _, c := range slices.Concat(s.Domain.Disjuncts()...) {
-			if c.Expr.Uses(p.Name) && c.Expr.Uses(counters[1:]...) {
-				return false
-			}
+		if bounds(s, p.Name, counters[1:]) {
+			return false
 		}
 		found = true
 	}
 	return found
+}
+
+// bounds reports whether a size limits any of some counters of a statement.
+func bounds(s *model.Statement, size string, counters []string) bool {
+	return slices.ContainsFunc(slices.Concat(s.Domain.Disjuncts()...), func(c presburger.Constraint) bool { return c.Expr.Uses(size) && c.Expr.Uses(counters...) })
 }
 
 func (x *explainer) derive(sizes point) point {
@@ -114,19 +143,21 @@ func (x *explainer) derive(sizes point) point {
 	return sizes
 }
 
-// merit counts the loops that run once and those that run twice. Meeting the assumptions outweighs them.
+// merit is 0 if the assumptions hold and every loop runs at least twice, and else below it.
 func (x *explainer) merit(sizes point, assumed presburger.Set) (merit int64) {
 	sizes = x.derive(sizes)
 	for _, s := range x.model.Statements {
 		domain := sizes.fix(s.Domain)
 		for _, counter := range s.Counters() {
-			if r := rangeOf(domain, presburger.Var(counter)); r.Min != nil && r.Max != nil {
-				merit += min(*r.Max-*r.Min+1, 2)
+			if r := rangeOf(domain, presburger.Var(counter)); r.Min == nil || r.Max == nil {
+				merit -= 3
+			} else if *r.Min == *r.Max {
+				merit--
 			}
 		}
 	}
-	if merit > 0 && !sizes.fix(assumed).IsEmpty() {
-		merit += 1 << 32
+	if sizes.fix(assumed).IsEmpty() {
+		merit -= 2
 	}
 	return merit
 }
@@ -137,15 +168,18 @@ func (x *explainer) settleSizes(s *sample, given point) {
 	s.origins = []Size{}
 	for _, p := range x.model.Params {
 		origin := x.originOf(p, given)
-		if origin == Chosen && !x.shapesLoops(p) {
-			if !x.shapesArrays(p) { // only a check uses it
-				continue
-			}
-			s.sizes[p.Name] = s.leastExtent(x.model.Statements, p.Name)
+		if origin == Fitted && !x.shapesArrays(p) { // only a check uses it
+			continue
+		}
+		if origin == Fitted {
+			extent := presburger.Var(p.Name)
+			least := s.leastExtent(x.model.Statements, p.Name)
+			needed, _ := s.sizes.fix(x.model.Assumed).And(presburger.GE(extent, presburger.Const(least))).Min(extent)
+			s.sizes[p.Name] = max(least, needed)
 		}
 		s.origins = append(s.origins, Size{p.Name, s.sizes[p.Name], origin})
 	}
-	if x.fast != nil && s.sizes.fix(x.model.Assumed).IsEmpty() {
+	if x.fast != nil && len(s.instances) > 0 && s.sizes.fix(x.model.Assumed).IsEmpty() {
 		x.note("These sizes fail a check, so the program would run its own loops, and the model may not hold.")
 	}
 }

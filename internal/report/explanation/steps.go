@@ -9,6 +9,7 @@ import (
 	"polyloop/internal/model"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
+	"polyloop/presburger"
 )
 
 // replay applies a plan to the source's order, and shows visit the tree after each step.
@@ -51,7 +52,7 @@ func wordsFor(step plan.Step) wording {
 	case plan.Reverse:
 		return wording{"Runs %s backwards.", s.Loop.Names[0]}
 	case plan.Skew:
-		return wording{"Skews %s, which slants the space and the dependences in it.", fmt.Sprintf("%s by %d*%s", s.Loops.Names[0], s.Factor, s.Loops.Names[1])}
+		return wording{"Skews %s, which slants the space and the dependences in it.", s.Loops.Names[0] + " by " + presburger.Var(s.Loops.Names[1]).Scale(s.Factor).String()}
 	case plan.Shift:
 		return wording{"Shifts %s.", fmt.Sprintf("%v by %d", s.Loop, s.By)}
 	case plan.Scale:

@@ -30,8 +30,14 @@ func (r *Region) judge(outcome pipeline.Outcome) {
 
 func guards(kernel *loops.Kernel) []string {
 	var all []string
-	if len(kernel.Region.Pins) > 0 {
+	switch pinned := len(kernel.Region.Pins) > 0; {
+	case pinned && pipeline.IsGo(kernel.Region.Pos.File):
+		all = append(all, "The pointers and elements that lead to the data are there.")
+	case pinned:
 		all = append(all, "Types and macros are as they were when polyloop read them.")
+	}
+	if grids := kernel.Region.Grids; len(grids) > 0 {
+		all = append(all, "The rows of "+some(grids)+" do not vary in length.")
 	}
 	if kernel.NeedsThreads {
 		all = append(all, "More than one thread is to be had.")

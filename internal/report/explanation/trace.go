@@ -36,7 +36,7 @@ func (s *sample) runs(tree *schedule.Tree) []run {
 }
 
 func (x *explainer) trace(given point) error {
-	s, err := x.sample(given, 4, 3, 2)
+	s, err := x.sample(request{given: given}, 4, 3, 2)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ class Strip {
     this.cursor = svg("line", { class: "cursor", y1: STRIP.top, y2: STRIP.top + STRIP.height });
     const { name } = region.arrays[array];
     this.element = svg("svg", { viewBox: `-2 0 ${STRIP.width + 4} ${STRIP.top + STRIP.height + 8}`, role: "img", "aria-label": `The accesses to ${name}` },
-      svg("text", { class: "title start", y: 9 }, name), this.drawMap(region), this.drawTimeline(touches), this.cursor);
+      svg("text", { class: "title end", x: STRIP.map, y: 9 }, name), this.drawMap(region), this.drawTimeline(touches), this.cursor);
   }
 
   drawMap(region) {

@@ -64,10 +64,11 @@ function drawPath(grid, runs) {
 }
 
 // drawArrow bends each kind by its own amount, to keep it off the path, the dots and the other kinds.
-function drawArrow({ from, to, kind }, radius) {
+function drawArrow({ from, to, kind }, radius, besidePath) {
   const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const slanted = from.x !== to.x && from.y !== to.y;
-  const bend = ({ flow: slanted && length < 8 * radius ? 0 : 0.2, anti: -0.2, output: 0.45 }[kind] * Math.min(length, 120)) / length;
+  const clear = slanted ? length < 8 * radius : length < 5 * radius && !besidePath;
+  const bend = ({ flow: clear ? 0 : 0.2, anti: -0.2, output: 0.45 }[kind] * Math.min(length, 120)) / length;
   const control = [(from.x + to.x) / 2 + (to.y - from.y) * bend, (from.y + to.y) / 2 - (to.x - from.x) * bend];
   const towards = (run) => Math.atan2(control[1] - run.y, control[0] - run.x);
   const away = ([x, y], angle, by) => [x + by * Math.cos(angle), y + by * Math.sin(angle)];
@@ -115,10 +116,11 @@ class Space {
     const { grid } = this;
     const shown = this.arrows.filter(({ kind }) => view.arrows === "all" || view.arrows === kind);
     const scenery = svg("g", {}, drawAxes(grid), drawTiles(grid, view.axes), drawLanes(grid, this.runs),
-      view.path ? drawPath(grid, this.runs) : [], svg("g", { class: "arrows" }, shown.map((arrow) => drawArrow(arrow, grid.radius))));
+      view.path ? drawPath(grid, this.runs) : [], svg("g", { class: "arrows" }, shown.map((arrow) => drawArrow(arrow, grid.radius, view.path))));
     const dots = svg("g", { "font-size": Math.min(grid.radius * (this.ticks > 99 ? 1.05 : 1.25), 12) }, this.runs.map((run) => this.dot(run, view.colour)));
     this.chosen = svg("g", { class: "chosen" });
-    this.canvas.setAttribute("viewBox", `0 0 ${MARGIN + Math.max(grid.columns * grid.width, 200) + 8} ${MARGIN + grid.rows * grid.height + 8}`);
+    const width = MARGIN + Math.max(grid.columns * grid.width, 200) + 8;
+    fill(this.canvas, { viewBox: `0 0 ${width} ${MARGIN + grid.rows * grid.height + 8}`, style: `max-width: ${1.3 * width}px` }, []);
     this.canvas.replaceChildren(scenery, dots, this.chosen);
     this.glide(before, scenery);
   }
@@ -166,7 +168,7 @@ class Space {
   choose(id) {
     const run = this.byId.get(id);
     const own = this.arrows.filter(({ from, to }) => from === run || to === run);
-    this.chosen.replaceChildren(...own.map((arrow) => drawArrow(arrow, this.grid.radius)),
+    this.chosen.replaceChildren(...own.map((arrow) => drawArrow(arrow, this.grid.radius, true)),
       run ? svg("circle", { class: "ring", cx: run.x, cy: run.y, r: this.grid.radius + 1 }) : "");
     return run;
   }

@@ -21,11 +21,17 @@ class Viewer {
     this.addSlices();
     this.listen();
     this.draw();
+    this.declutter();
+  }
+
+  // declutter starts without the path where arrows would hide it, and with one dot's arrows where they would hide each other.
+  declutter() {
     const { arrows, runs } = this.panels[0].space;
-    if (arrows.filter(({ kind }) => kind === "flow").length > 3.5 * runs.length) {
-      this.controls.arrows.value = "chosen";
-      this.draw();
-    }
+    const density = arrows.filter(({ kind }) => kind === "flow").length / runs.length;
+    if (density <= 1) return;
+    if (density > 3.5) this.controls.arrows.value = "chosen";
+    else this.controls.path.checked = false;
+    this.draw();
   }
 
   get axes() {
@@ -155,9 +161,9 @@ class Viewer {
       thread: [...swatches([0, 1, 2].map(paleColour)), " may run on different threads ", ...swatches([paleColour(7)]), " serial"],
     }[colour]);
     const waves = distinct(this.panels.at(-1).space.runs.filter((run) => tileOf(run, this.axes)).map(waveOf)).filter(Number.isInteger).sort(ascending);
-    this.form.querySelector(".key-waves").replaceChildren(
-      "waves ", ...waves.map((wave) => html("i", { style: waveColour(wave) }, wave)), " (the tiles of a wave run at once)");
-    this.form.querySelector(".key-waves").hidden = !waves.length;
+    const wavesKey = this.form.querySelector(".key-waves");
+    wavesKey.replaceChildren("waves ", ...waves.map((wave) => html("i", { style: waveColour(wave) }, wave)), " (the tiles of a wave run at once)");
+    wavesKey.hidden = !waves.length;
     const kinds = new Set(this.panels[0].space.arrows.map(({ kind }) => kind));
     for (const key of this.form.querySelectorAll("[data-kind]")) key.hidden = !kinds.has(key.dataset.kind);
     for (const key of this.form.querySelectorAll("[data-if]")) key.hidden = !this.form.querySelector(`.space ${key.dataset.if}`);
