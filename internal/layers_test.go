@@ -45,7 +45,7 @@ func imports(t *testing.T) map[string][]string {
 		if err != nil || !entry.IsDir() || path == "." {
 			return err
 		}
-		if name := entry.Name(); name == "testdata" || name[0] == '.' {
+		if name := entry.Name(); name == "testdata" || name == "examples" || name[0] == '.' {
 			return fs.SkipDir
 		}
 		// A directory that holds no Go package is an error to ImportDir, but none here.

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -126,7 +127,8 @@ func optionsFor(f *frontend.Function, t target.Target, opts Options) Options {
 	_, general := given.For(plan.RegionName{Func: f.Label})
 	if !general && !slices.ContainsFunc(given.Regions(), func(name plan.RegionName) bool { return name.Func == f.Label }) {
 		at := f.Plan.Pos // padding makes positions in the plan those in the source
-		opts.PlanFile, opts.Plan = at.File, strings.Repeat("\n", at.Line-1)+strings.Repeat(" ", at.Column-1)+f.Plan.Plan
+		padding := strings.Repeat("\n", at.Line-1) + strings.Repeat(" ", at.Column-1)
+		opts.PlanFile, opts.Plan = at.File, fmt.Sprintf("version(%d)%s%s", plan.Version, padding, f.Plan.Plan)
 	}
 	return opts
 }

@@ -34,14 +34,31 @@ func (t *translator) inline(e *ast.CallExpr, callee *types.Func, translate func(
 	var args []argument
 	if receiver := signature.Recv(); receiver != nil {
 		args = append(args, argument{receiver, t.receiver(e, receiver)})
+		t.weigh(e, args[0].place)
 	}
 	for i, arg := range e.Args {
-		args = append(args, argument{signature.Params().At(i), t.place(arg)})
+		value := t.place(arg)
+		t.weigh(arg, value)
+		args = append(args, argument{signature.Params().At(i), value})
 	}
 	locals, typeArgs := t.locals, t.typeArgs
 	t.locals, t.typeArgs, t.callers = map[types.Object]local{}, t.typeArguments(e, signature), append(t.callers, decl)
 	translate(decl, args)
 	t.locals, t.typeArgs, t.callers = locals, typeArgs, t.callers[:len(t.callers)-1]
+}
+
+// weigh refuses a value that is too large to be substituted again.
+func (t *translator) weigh(at ast.Node, p place) {
+	switch p := p.(type) {
+	case number:
+		t.spend(at, p.Expr)
+	case window:
+		t.spend(at, p.offset, p.length)
+	case record:
+		for _, part := range p {
+			t.weigh(at, part)
+		}
+	}
 }
 
 func (t *translator) receiver(e *ast.CallExpr, receiver *types.Var) place {
@@ -236,9 +253,7 @@ func (v evaluator) assign(s ast.Stmt) {
 			if name.Name != "_" && holds[*types.Pointer](v.translator, object.Type()) && !isOutside(value) {
 				panic(v.tooHard(s))
 			}
-			if n, ok := value.(number); ok {
-				v.spend(s, n.Expr)
-			}
+			v.weigh(s, value)
 			v.locals[object] = local{place: value}
 		}
 	}

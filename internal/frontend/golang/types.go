@@ -51,6 +51,9 @@ func (t *translator) isBool(typ types.Type) bool { return t.shape(typ) == types.
 func (t *translator) isString(typ types.Type) bool { return t.shape(typ) == types.Typ[types.String] }
 
 func (t *translator) unsupported(at ast.Node, typ types.Type) refusal {
+	if element := t.elementOf(typ); element != nil && holds[*types.TypeParam](t, element) {
+		typ = element
+	}
 	if _, generic := t.shape(typ).(*types.TypeParam); generic {
 		return t.refuse(at, "mark a function with concrete types", "%v is a type parameter, so no instructions can be chosen for it", typ)
 	}

@@ -10,14 +10,10 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
-	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
-
-	"golang.org/x/tools/go/packages"
 
 	"polyloop/internal/diag"
 )
@@ -98,6 +94,7 @@ func (u *unit) check() error {
 			u.errors = append(u.errors, e)
 		}
 	}}
+	slices.Reverse(stubs) // so that it is this file's twin that clashes with another's
 	u.pkg, _ = config.Check(u.file.Name.Name, u.fset, slices.Concat(files, stubs), u.info)
 	u.index(files)
 	return nil
@@ -143,52 +140,6 @@ func (u *unit) stubs(path string, text []byte, file *ast.File) []*ast.File {
 		stub.Decls = append(stub.Decls, m.decl)
 	}
 	return []*ast.File{stub}
-}
-
-func importPaths(files ...*ast.File) []string {
-	var paths []string
-	for _, file := range files {
-		for _, spec := range file.Imports {
-			if path, err := strconv.Unquote(spec.Path.Value); err == nil {
-				paths = append(paths, path)
-			}
-		}
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
-}
-
-func (u *unit) loadImports(files []*ast.File, ctx build.Context) error {
-	u.imported, u.missing = map[string]*types.Package{"unsafe": types.Unsafe}, map[string]error{}
-	paths := slices.DeleteFunc(importPaths(files...), func(path string) bool { return path == "C" || path == "unsafe" })
-	if len(paths) == 0 {
-		return nil
-	}
-	config := &packages.Config{Mode: packages.NeedName | packages.NeedTypes, Dir: filepath.Dir(u.name), Fset: u.fset}
-	if usual := usualBuild(); ctx.GOOS != usual.GOOS || ctx.GOARCH != usual.GOARCH {
-		config.Env = append(os.Environ(), "GOOS="+ctx.GOOS, "GOARCH="+ctx.GOARCH)
-	}
-	loaded, err := load(config, paths...)
-	if err != nil {
-		return diag.At(diag.Pos{File: u.name}, "cannot load the imports: %s", strings.TrimSpace(err.Error()))
-	}
-	for _, p := range loaded {
-		// A package whose own twins do not exist yet has errors, but its types will do.
-		if len(p.Errors) > 0 && (p.Types == nil || p.Types.Scope().Len() == 0) {
-			u.missing[p.ID] = errors.New(p.Errors[0].Msg)
-		} else {
-			u.imported[p.ID] = p.Types
-		}
-	}
-	return nil
-}
-
-// Import makes a unit a types.Importer.
-func (u *unit) Import(path string) (*types.Package, error) {
-	if p := u.imported[path]; p != nil {
-		return p, nil
-	}
-	return nil, errors.New("the package did not load")
 }
 
 func (u *unit) index(files []*ast.File) {
