@@ -19,7 +19,7 @@ func (t *translator) valueOf(at ast.Node, p place, typ types.Type) *loops.Expr {
 	case !ok || t.storedAs(typ) == 0:
 		panic(t.unsupported(at, typ))
 	case t.isBool(typ) && n.Type != loops.Bool:
-		return t.located(at, loops.Apply(loops.NotEqual, n.Expr, loops.Int(n.Type, 0)))
+		return t.located(at, loops.Apply(loops.Greater, n.Expr, loops.Int(n.Type, 0)))
 	}
 	return n.Expr
 }
