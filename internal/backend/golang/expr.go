@@ -212,18 +212,23 @@ func (f *function) call(e *loops.Expr) spelling {
 }
 
 func (f *function) load(e *loops.Expr) spelling {
-	name := f.name(e.Var)
 	switch {
 	case len(e.Args) > 0:
-		subscript := e.Args[0]
-		if subscript.Op == loops.InRow {
-			name, subscript = callOf(f.helper("Row"), name, f.expr(subscript.Args[0]).text).text, subscript.Args[1]
-		}
-		return prefix("*", primary(fmt.Sprintf("(*%s)(unsafe.Add(%s, %s))", e.Type, name, f.offset(e.Type, subscript).text)))
+		return prefix("*", callOf("(*"+e.Type.String()+")", f.pointer(e)))
 	case f.scope.lookup(e.Var).indirect:
-		return prefix("*", primary(name))
+		return prefix("*", primary(f.name(e.Var)))
 	}
-	return primary(name)
+	return primary(f.name(e.Var))
+}
+
+// pointer spells the unsafe.Pointer to an element.
+func (f *function) pointer(e *loops.Expr) string {
+	start := f.name(e.Var)
+	row, column := rowAndColumn(e)
+	if e.Args[0].Op == loops.InRow {
+		start = callOf(f.helper("Row"), start, f.expr(row).text).text
+	}
+	return callOf("unsafe.Add", start, f.offset(e.Type, column).text).text
 }
 
 // offset spells a subscript in bytes.

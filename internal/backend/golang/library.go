@@ -95,7 +95,10 @@ func (l *Library) Add(variants ...Variant) (Entry, error) {
 	region := variants[0].Kernel.Region
 	entry := Entry{Run: Function{Name: l.global(l.Prefix + exported(region.Func))}}
 	var spelled []*kernel
-	for _, v := range slices.SortedStableFunc(slices.Values(variants), func(a, b Variant) int { return cmp.Compare(level(b), level(a)) }) {
+	for _, v := range slices.SortedStableFunc(slices.Values(variants), byPreference) {
+		if len(spelled) > 0 && spelled[len(spelled)-1].level == level(v) {
+			continue
+		}
 		v.Kernel = uses.WithoutUnused(v.Kernel)
 		k, err := l.kernel(entry.Run.Name, v)
 		if err != nil {
@@ -119,6 +122,11 @@ func level(v Variant) int {
 		return 0
 	}
 	return map[target.ISA]int{target.AVX2: 3, target.AVX512: 4}[v.Target.ISA]
+}
+
+// byPreference puts the widest vectors first and, of kernels without any, the one that was planned so.
+func byPreference(a, b Variant) int {
+	return cmp.Or(cmp.Compare(level(b), level(a)), cmp.Compare(a.Target.VectorBytes, b.Target.VectorBytes))
 }
 
 // same reports whether two variants mean one thing by their inputs.

@@ -31,7 +31,7 @@ func (f *function) statement(s loops.Stmt) {
 		if s.Threads != nil && f.team != "" {
 			f.threadedLoop(s)
 		} else {
-			f.loop(s)
+			f.hoistedLoop(s)
 		}
 	case *loops.If:
 		f.branch(s)

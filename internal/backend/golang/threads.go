@@ -155,7 +155,7 @@ func iteration(loop *loops.For, number *loops.Expr) *loops.Expr {
 }
 
 func tripCount(loop *loops.For) *loops.Expr {
-	span := poly.Of(loop.Cond.Args[1]).Plus(poly.Of(loop.Init).Times(-1))
+	span := poly.Of(loop.Cond.Args[1]).Minus(poly.Of(loop.Init))
 	roundUp := loop.Step
 	if loop.Cond.Op == loops.Less {
 		roundUp--

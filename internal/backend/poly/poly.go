@@ -31,7 +31,7 @@ func Of(e *loops.Expr) Sum {
 	case loops.Add:
 		return Of(e.Args[0]).Plus(Of(e.Args[1]))
 	case loops.Sub:
-		return Of(e.Args[0]).Plus(Of(e.Args[1]).Times(-1))
+		return Of(e.Args[0]).Minus(Of(e.Args[1]))
 	case loops.Mul:
 		if a, b := Of(e.Args[0]), Of(e.Args[1]); len(a.Terms)*len(b.Terms) <= maxTerms {
 			return a.product(b)
@@ -52,6 +52,9 @@ func (s Sum) Plus(other Sum) Sum {
 	}
 	return Sum{slices.DeleteFunc(terms, func(t Term) bool { return t.Coefficient == 0 }), s.Constant + other.Constant}
 }
+
+// Minus returns s - other.
+func (s Sum) Minus(other Sum) Sum { return s.Plus(other.Times(-1)) }
 
 func (t Term) isLike(other Term) bool {
 	return slices.EqualFunc(t.Factors, other.Factors, (*loops.Expr).Same)

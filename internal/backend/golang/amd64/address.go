@@ -59,7 +59,10 @@ func (f *function) term(t poly.Term) address {
 	}
 	slices.SortStableFunc(factors, func(a, b *value) int { return cmp.Compare(a.level, b.level) })
 	scale := min(t.Coefficient&-t.Coefficient, 8)
-	product := f.by(loops.Mul, factors[0], t.Coefficient/scale)
+	product, multiplier := factors[0], f.number(index(), t.Coefficient/scale)
+	if t.Coefficient != scale {
+		product = f.scalarBinary(loops.Mul, product, multiplier) // a shift would take a copy as well
+	}
 	for _, factor := range factors[1:] {
 		product = f.binary(loops.Mul, product, factor)
 	}

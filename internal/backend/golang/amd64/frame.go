@@ -105,7 +105,7 @@ func (l listing) label(in *instruction) {
 	if in.comment != "" {
 		l.AddComment(in.comment)
 	}
-	if in.aligned {
+	if in.innermost {
 		l.add("PCALIGN", text("$32"))
 	}
 	l.AddLabel(ir.Label(in.label))

@@ -17,9 +17,10 @@ import (
 type instruction struct {
 	*ir.Instruction // empty for a label or a call
 
-	label   string
-	comment string
-	aligned bool // the label begins an innermost loop
+	label     string
+	comment   string
+	innermost bool // the label begins an innermost loop
+	onlyExit  bool // the jump ends a loop that is left nowhere else
 
 	// callee is the function to call. If it is yield, it is called only when the runtime asks.
 	callee string

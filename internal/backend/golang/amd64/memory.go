@@ -57,7 +57,7 @@ func (f *function) loadLanes(e *loops.Expr) *value {
 		return f.reverse(f.loadChosen(s, first.plus(s.size()-s.bytes()), f.mirrored(chosen)))
 	case chosen != nil:
 		f.store(f.number(s, 0), saveArea())
-		f.eachChosen(s, first, stride, chosen, func(element, lane address) { f.copyElement(s, element, lane) })
+		f.eachChosen(s, first, stride, chosen, f.copy)
 		return f.load(s, saveArea())
 	case 1 < step && step <= min(maxShuffledStride, s.lanes/2):
 		return f.loadEvery(s, first, step)
@@ -79,19 +79,17 @@ func (f *function) storeTo(e *loops.Expr, v *value) {
 		f.storeChosen(f.reverse(v), first.plus(s.size()-s.bytes()), f.mirrored(chosen))
 	case chosen != nil:
 		f.store(v, saveArea())
-		f.eachChosen(s, first, stride, chosen, func(element, lane address) { f.copyElement(s, lane, element) })
+		f.eachChosen(s, first, stride, chosen, func(s shape, array, vector address) { f.copy(s, vector, array) })
 	default:
 		f.store(v, saveArea())
 		for lane := range s.lanes {
-			f.copyElement(s, saveArea().plus(lane*s.size()), first)
+			f.copy(s.element(), saveArea().plus(lane*s.size()), first)
 			first = f.nextLane(s, first, stride)
 		}
 	}
 }
 
-func (f *function) copyElement(s shape, from, to address) {
-	f.store(f.load(shape{lane: s.unsigned().lane}, from), to)
-}
+func (f *function) copy(s shape, from, to address) { f.store(f.load(s, from), to) }
 
 func (f *function) nextLane(s shape, lane address, stride *value) address {
 	if bytes := stride.constant * int64(s.size()); stride.isConstant && fits32(2*int64(s.lanes)*bytes) {
@@ -220,15 +218,23 @@ func (f *function) storeChosen(v *value, first address, c *chosenLanes) {
 }
 
 // eachChosen loops over the chosen lanes. It gives visit the place of each in the array, and in
-// a vector that lies in the save area.
-func (f *function) eachChosen(s shape, first address, stride *value, c *chosenLanes, visit func(element, lane address)) {
+// a vector that lies in the save area. Where it can, it visits all lanes at once.
+func (f *function) eachChosen(s shape, first address, stride *value, c *chosenLanes, visit func(s shape, array, vector address)) {
 	start, top, end := f.pointerTo(first), f.newLabel("for_lane"), f.newLabel("end_lane")
 	left := f.copyOf(f.chosenBits(c))
 	f.jumpUnless([]condition{{do("TESTQ", left, left), "NE"}}, end)
-	f.open()
+	inside := f.open()
+	inside.floor = f.level()
+	if stride.isConstant && stride.constant == 1 {
+		f.jumpUnless([]condition{f.relation(loops.Equal, left, f.number(index(), 1<<s.lanes-1))}, top)
+		f.open()
+		visit(s, address{base: start}, saveArea())
+		f.emit("JMP", operand.LabelRef(end))
+		f.close()
+	}
 	f.place(top)
 	lane := f.fetch(index(), do("TZCNTQ", left, whole))
-	visit(address{base: start, index: f.binary(loops.Mul, lane, stride), scale: s.size()},
+	visit(s.element(), address{base: start, index: f.binary(loops.Mul, lane, stride), scale: s.size()},
 		address{base: saveArea().base, index: lane, scale: s.size(), disp: saveArea().disp})
 	f.jumpUnless([]condition{{do("BLSRQ", left, left), "EQ"}}, top)
 	f.close()

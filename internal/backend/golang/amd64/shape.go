@@ -47,6 +47,9 @@ func (s shape) signed() shape { return s.of(signedOfSize(s.size())) }
 
 func (s shape) unsigned() shape { return s.of(s.signed().lane.Unsigned()) }
 
+// element returns the scalar integer that holds the bits of one lane.
+func (s shape) element() shape { return shape{lane: s.unsigned().lane} }
+
 func signedOfSize(bytes int) loops.Type { return loops.Int8 + loops.Type(log2(bytes)) }
 
 func log2(power int) int { return bits.TrailingZeros(uint(power)) }

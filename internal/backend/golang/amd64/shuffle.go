@@ -12,17 +12,13 @@ func (f *function) rearrange(e *loops.Expr, a, b *value) *value {
 	if e.Op == loops.Slide && f.avx512 && a.size() >= 4 && a.bytes() >= xmmBytes {
 		return f.op(a.shape, "VALIGN"+a.letter(), imm8(n), a, b)
 	}
-	return f.permute(a.shape, a, b, func(lane int) int {
-		switch {
-		case e.Op == loops.Slide:
-			lane += n
-		case lane&n != 0:
-			lane += a.lanes - choice(e.Op == loops.EvenBlocks, n, 0)
-		case e.Op == loops.OddBlocks:
-			lane += n
-		}
-		return lane
-	})
+	if e.Op == loops.Slide {
+		return f.permute(a.shape, a, b, func(lane int) int { return lane + n })
+	}
+	// A transposition needs both, and making them together frees the operands' registers.
+	even := f.permute(a.shape, a, b, func(lane int) int { return lane + choice(lane&n == 0, 0, a.lanes-n) })
+	odd := f.permute(a.shape, a, b, func(lane int) int { return lane + choice(lane&n == 0, n, a.lanes) })
+	return choice(e.Op == loops.EvenBlocks, even, odd)
 }
 
 func (f *function) reverse(v *value) *value {
@@ -92,11 +88,18 @@ func (p pattern) at(i int) int { return max(p[i], 0) }
 func (f *function) permuteWords(p pattern, a, b *value) *value {
 	first, second := p.within(0), p.within(1)
 	halves, byHalves := p.coarsened(4)
+	unpacking := func(skip int) func(int) int {
+		return func(i int) int { return i&^2 + skip + choice(i&2 == 0, 0, len(p)) }
+	}
 	switch {
 	case second.isEmpty():
 		return f.shuffleWords(first, a)
 	case first.isEmpty():
 		return f.shuffleWords(second, b)
+	case p.follows(unpacking(0)):
+		return f.op(a.shape, "VPUNPCKLQDQ", b, a)
+	case p.follows(unpacking(2)):
+		return f.op(a.shape, "VPUNPCKHQDQ", b, a)
 	case f.avx512:
 		return f.update(a, "VPERMT2D", b, f.table(a.shape, p.at))
 	case byHalves && len(halves) == 2:

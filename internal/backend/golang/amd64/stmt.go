@@ -126,7 +126,7 @@ func (f *function) loop(s *loops.For) {
 		body.floor = f.level() // or the invariants of one loop would crowd the others
 	}
 	header, _, _ := strings.Cut(loops.Format([]loops.Stmt{s}), " {\n")
-	f.append(&instruction{label: top, aligned: inner == 0, comment: header})
+	f.append(&instruction{label: top, innermost: inner == 0, comment: header})
 	if f.work(s) > maxWork {
 		f.append(&instruction{callee: yield})
 	}
@@ -138,6 +138,7 @@ func (f *function) loop(s *loops.For) {
 	again := f.conditions(s.Cond)
 	f.jumpUnless(again[1:], end)
 	f.jumpUnless([]condition{again[0].negated()}, top)
+	body.code[len(body.code)-1].onlyExit = len(again) == 1
 	f.close()
 
 	f.close()
@@ -238,7 +239,7 @@ func (f *function) trips(s *loops.For) int64 {
 		}
 		for _, upper := range operandsOf(loops.Min, test.Args[1]) {
 			for _, lower := range operandsOf(loops.Max, start) {
-				if span := poly.Of(upper).Plus(poly.Of(lower).Times(-1)); len(span.Terms) == 0 {
+				if span := poly.Of(upper).Minus(poly.Of(lower)); len(span.Terms) == 0 {
 					trips = min(trips, max(span.Constant, 0)/s.Step+1)
 				}
 			}

@@ -119,6 +119,7 @@ func (f *function) close() {
 type virtual struct {
 	// anchor holds the start of the array that the register points into, if that may be on the stack.
 	anchor operand.Op
+	nested bool // it holds a spilled value during one loop
 	brief  bool // it only takes a spilled value to or from one instruction
 }
 
