@@ -11,24 +11,6 @@ import (
 	"polyloop/internal/loops"
 )
 
-// levelDefinition chooses the variant. It heeds the settings by which Go's runtime does.
-const levelDefinition = `// @Level is the x86-64 level of the CPU, as far as it matters here: 4, 3 or 0.
-var @Level = func() int64 {
-level := @DetectLevel()
-for _, setting := range strings.Split(os.Getenv("GODEBUG"), ",") {
-switch setting {
-case "cpu.avx512f=off":
-level = min(level, 3)
-case "cpu.avx2=off", "cpu.all=off":
-level = 0
-}
-}
-return level
-}()
-
-func @DetectLevel() int64
-`
-
 // assemblyDepth is how many loops deep a call of assembly reaches. That spreads the cost of a
 // call over whole tiles, and leaves the loops over tiles, which only take up registers, in Go.
 const assemblyDepth = 4
@@ -85,9 +67,6 @@ func (f *function) callAssembly(body []loops.Stmt) {
 		if args = append(args, f.expr(loops.Ref(u.Var)).text); u.Written && !array {
 			routine.Results = append(routine.Results, amd64.Param{Name: names.newName("last_" + name), Var: u.Var})
 			results = append(results, args[len(args)-1])
-		}
-		if u.Rows != nil {
-			f.line("%s(%s)", f.helper("KeepRowsOffStack"), f.name(u.Var))
 		}
 	}
 	compiled, err := amd64.Compile(routine)

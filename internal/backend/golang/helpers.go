@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-//go:embed support/scalar.go support/scratch.go support/apart.go support/team.go
+//go:embed support/scalar.go support/scratch.go support/apart.go support/team.go support/stack.go
 var supportFiles embed.FS
 
 // A helper is a declaration of package support. A method has the name of its type.

@@ -17,6 +17,7 @@ type kernel struct {
 	variant  Variant
 	level    int
 	arrays   map[*loops.Var]bool // the variables that it subscripts
+	written  []Input             // but for tables of rows
 	text     string
 	routines []*amd64.Code
 	callees  map[string]string // the names of the functions that assembly calls, by their definitions
@@ -61,7 +62,10 @@ func (l *Library) kernel(name string, v Variant) (*kernel, error) {
 	})
 	inputs := uses.Inputs(v.Kernel)
 	for _, u := range inputs {
-		k.Inputs = append(k.Inputs, Input{u.Var, k.arrays[u.Var] || u.Shared || u.Written && u.LiveOut})
+		in := Input{Var: u.Var, ByAddress: k.arrays[u.Var] || u.Shared || u.Written && u.LiveOut}
+		if k.Inputs = append(k.Inputs, in); u.Written && u.Rows == nil {
+			k.written = append(k.written, in)
+		}
 	}
 
 	f := l.newFunction(k)
@@ -85,6 +89,8 @@ func (f *function) parameters(inputs []Input) string {
 		typeName := in.Type.String()
 		if in.ByAddress {
 			typeName = "unsafe.Pointer"
+		} else if in.Size {
+			typeName = "int"
 		}
 		params = append(params, f.bind(in.Var).name+" "+typeName)
 	}

@@ -49,7 +49,7 @@ func NewLibrary(p Package) *Library {
 	for _, h := range l.helpers {
 		l.globals[h.name] = true
 	}
-	for _, name := range []string{"Trace", "Tracer", "Silent", "Level", "DetectLevel"} {
+	for _, name := range []string{"Trace", "Tracer", "Silent", "Level", "DetectLevel", "Outside"} {
 		l.globals[l.helper(name)] = true
 	}
 	return l
@@ -78,10 +78,11 @@ type Function struct {
 	Inputs []Input
 }
 
-// An Input is a parameter: an unsafe.Pointer, or a value of the variable's Type.
+// An Input is a parameter. Unless a flag says otherwise, it is a value of the variable's Type.
 type Input struct {
 	*loops.Var
-	ByAddress bool
+	ByAddress bool // an unsafe.Pointer
+	Size      bool // an int: the capacity of an array, in bytes
 }
 
 // Add spells the variants of one region. It fails only if none can be spelled.
@@ -93,26 +94,24 @@ func (l *Library) Add(variants ...Variant) (Entry, error) {
 		return Entry{}, errors.New("the region has no kernel")
 	}
 	region := variants[0].Kernel.Region
-	entry := Entry{Run: Function{Name: l.global(l.Prefix + exported(region.Func))}}
+	entry, name := Entry{}, l.global(l.Prefix+exported(region.Func))
 	var spelled []*kernel
 	for _, v := range slices.SortedStableFunc(slices.Values(variants), byPreference) {
 		if len(spelled) > 0 && spelled[len(spelled)-1].level == level(v) {
 			continue
 		}
 		v.Kernel = uses.WithoutUnused(v.Kernel)
-		k, err := l.kernel(entry.Run.Name, v)
+		k, err := l.kernel(name, v)
 		if err != nil {
 			entry.Dropped = append(entry.Dropped, fmt.Errorf("%s: %w", v.Target.Name, err))
 			continue
 		}
 		spelled = append(spelled, k)
-		entry.Run.Inputs = merged(entry.Run.Inputs, k.Inputs)
 	}
 	if len(spelled) == 0 {
 		return Entry{}, errors.Join(entry.Dropped...)
 	}
-	entry.Gate = l.gate(entry.Run.Name, spelled)
-	l.dispatch(entry.Run, region, spelled)
+	entry.Gate, entry.Run = l.gate(name, spelled), l.dispatch(name, region, spelled)
 	return entry, nil
 }
 
@@ -127,53 +126,6 @@ func level(v Variant) int {
 // byPreference puts the widest vectors first and, of kernels without any, the one that was planned so.
 func byPreference(a, b Variant) int {
 	return cmp.Or(cmp.Compare(level(b), level(a)), cmp.Compare(a.Target.VectorBytes, b.Target.VectorBytes))
-}
-
-// same reports whether two variants mean one thing by their inputs.
-func (in Input) same(other Input) bool {
-	return in.Source == other.Source && in.ByAddress == other.ByAddress && (in.ByAddress || in.Type == other.Type)
-}
-
-func merged(inputs, more []Input) []Input {
-	for _, in := range more {
-		if !slices.ContainsFunc(inputs, in.same) {
-			inputs = append(inputs, in)
-		}
-	}
-	return inputs
-}
-
-// dispatch defines the function that runs the best of the kernels that the CPU can.
-func (l *Library) dispatch(run Function, region *loops.Region, kernels []*kernel) {
-	f := l.newFunction(nil)
-	head := fmt.Sprintf("// %s is the fast path of the loops at %s.\n", run.Name, commentText(place(region))) +
-		fmt.Sprintf("// If it returns false, it has written nothing.\nfunc %s(%s) bool {\n", run.Name, f.parameters(run.Inputs))
-	vector, last := "", "return false\n}\n\n"
-	for _, k := range slices.Backward(kernels) {
-		var args []string
-		for _, in := range k.Inputs {
-			args = append(args, f.scope.lookup(run.Inputs[slices.IndexFunc(run.Inputs, in.same)].Var).name)
-		}
-		if call := callOf(k.Name, args...).text; k.level == 0 {
-			last = "return " + call + "\n}\n\n"
-		} else {
-			vector = fmt.Sprintf("if %s >= %d {\nreturn %s\n}\n", l.helper("Level"), k.level, call) + vector
-		}
-	}
-	if vector == "" {
-		l.code.portable += head + last
-	} else {
-		l.code.amd64 += head + vector + last
-		l.code.other += head + last
-	}
-	for _, k := range kernels {
-		if k.level == 0 {
-			l.code.portable += k.text
-		} else {
-			l.code.amd64 += k.text
-			l.code.routines = append(l.code.routines, k.routines...)
-		}
-	}
 }
 
 // place returns FILE:LINE of a region.
@@ -223,7 +175,7 @@ func (l *Library) Parts() []Part {
 	const assembles = "amd64 && gc && !purego"
 	beside := l.code.amd64
 	if beside != "" {
-		beside += l.prefixed(levelDefinition)
+		beside += l.prefixed(cpuDeclarations)
 	}
 	portable := l.code.portable + l.helpersFor(l.code.portable+beside) + l.prefixed(silentTracer)
 	parts := []Part{l.goPart(".go", "", portable), l.goPart("_trace.go", "polyloop_trace", l.prefixed(printingTracer))}
@@ -232,7 +184,7 @@ func (l *Library) Parts() []Part {
 	}
 	return append(parts,
 		l.goPart("_amd64.go", assembles, beside),
-		Part{Suffix: "_amd64.s", Constraint: assembles, Text: amd64.File(l.helper("DetectLevel"), l.code.routines...)},
+		Part{Suffix: "_amd64.s", Constraint: assembles, Text: amd64.File(l.Prefix, l.code.routines...)},
 		l.goPart("_other.go", "!amd64 || !gc || purego", l.code.other))
 }
 

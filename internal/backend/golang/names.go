@@ -17,7 +17,7 @@ import (
 
 // checkPredeclared fails if the package redefines a name that generated code cannot do without.
 func (l *Library) checkPredeclared() error {
-	const needed = `append bool byte false float32 float64 int int8 int16 int32 int64 len make nil
+	const needed = `append bool byte copy false float32 float64 int int8 int16 int32 int64 len make nil
 		string true uint8 uint16 uint32 uint64 uintptr`
 	for _, name := range strings.Fields(needed) {
 		if l.Taken[name] {

@@ -35,11 +35,12 @@ type site struct {
 // twinSupport holds what call sites need, by the name that follows the prefix.
 func twinSupport() map[string]string {
 	return map[string]string{
-		"Is64Bit": "// @Is64Bit is set where an int has 64 bits, as the kernels assume.\nconst @Is64Bit = ^uint(0)>>63 == 1",
-		"Data":    "func @Data[S ~[]E, E interface{}](s S) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }",
-		"Address": "func @Address[T interface{}](p *T) unsafe.Pointer { return unsafe.Pointer(p) }",
-		"Text":    "func @Text[S ~string](s S) []byte { return unsafe.Slice(unsafe.StringData(string(s)), len(s)) }",
-		"Bit":     "func @Bit[B ~bool](b B) uint8 {\nif b {\nreturn 1\n}\nreturn 0\n}",
+		"Is64Bit":  "// @Is64Bit is set where an int has 64 bits, as the kernels assume.\nconst @Is64Bit = ^uint(0)>>63 == 1",
+		"Data":     "func @Data[S ~[]E, E interface{}](s S) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }",
+		"Capacity": "func @Capacity[S ~[]E, E interface{}](s S) int { return cap(s) * int(unsafe.Sizeof(s[0])) }",
+		"Address":  "func @Address[T interface{}](p *T) unsafe.Pointer { return unsafe.Pointer(p) }",
+		"Text":     "func @Text[S ~string](s S) []byte { return unsafe.Slice(unsafe.StringData(string(s)), len(s)) }",
+		"Bit":      "func @Bit[B ~bool](b B) uint8 {\nif b {\nreturn 1\n}\nreturn 0\n}",
 		"IsGrid": "// @IsGrid reports whether all rows have one length.\nfunc @IsGrid[S ~[]R, R ~[]E, E interface{}](rows S) bool {\n" +
 			"for _, row := range rows {\nif len(row) != len(rows[0]) {\nreturn false\n}\n}\nreturn true\n}",
 	}
@@ -85,6 +86,8 @@ func (t *Twins) opening(region *loops.Region, entry Entry) string {
 		var args []string
 		for _, in := range f.Inputs {
 			switch {
+			case in.Size:
+				args = append(args, t.support("Capacity", in.Source))
 			case !in.ByAddress:
 				args = append(args, fmt.Sprintf("%v(%s)", in.Type, in.Source))
 			case in.Rank > 0:

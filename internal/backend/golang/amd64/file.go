@@ -1,7 +1,6 @@
 package amd64
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/mmcloughlin/avo/ir"
@@ -15,9 +14,23 @@ TEXT yield<>(SB), 0, $256-0
 	RET
 `
 
-const detectorDefinition = `
-// func %s() int64
-TEXT ·%[1]s(SB), NOSPLIT, $0-8
+const probeDefinitions = `
+// func @Outside(p unsafe.Pointer) unsafe.Pointer
+TEXT ·@Outside(SB), NOSPLIT, $0-16
+	MOVQ    p+0(FP), AX
+	MOVQ    (TLS), R14
+	MOVQ    AX, BX
+	SUBQ    0(R14), BX // the stack's lower bound
+	MOVQ    8(R14), CX // its upper bound
+	SUBQ    0(R14), CX
+	XORL    DX, DX
+	CMPQ    BX, CX
+	CMOVQCS DX, AX
+	MOVQ    AX, ret+8(FP)
+	RET
+
+// func @DetectLevel() int64
+TEXT ·@DetectLevel(SB), NOSPLIT, $0-8
 	MOVQ $0, ret+0(FP)
 	XORL AX, AX
 	CPUID
@@ -58,9 +71,11 @@ done:
 	RET
 `
 
-// File returns an assembly file without a header. Besides the routines, it defines a
-// func() int64 that returns 4 on a CPU that runs AVX512, 3 on one that runs AVX2, and otherwise 0.
-func File(detector string, routines ...*Code) string {
+// File returns an assembly file without a header. Besides the routines, it defines two
+// functions whose names begin with the prefix. DetectLevel returns 4 on a CPU that runs AVX512,
+// 3 on one that runs AVX2, and otherwise 0. Outside returns a pointer, or nil if that points
+// into the goroutine's stack.
+func File(prefix string, routines ...*Code) string {
 	file := &ir.File{Includes: []string{"funcdata.h", "textflag.h"}}
 	for _, r := range routines {
 		file.AddSection(r.function)
@@ -88,5 +103,5 @@ func File(detector string, routines ...*Code) string {
 			text += keepers(avx512)
 		}
 	}
-	return text + yieldDefinition + fmt.Sprintf(detectorDefinition, detector)
+	return text + yieldDefinition + strings.ReplaceAll(probeDefinitions, "@", prefix)
 }

@@ -42,17 +42,3 @@ func FloorDiv(a, b int64) int64 { return a/b + (a%b)>>63 }
 func Row(table unsafe.Pointer, i int64) unsafe.Pointer {
 	return *(*unsafe.Pointer)(unsafe.Add(table, i*int64(unsafe.Sizeof([]byte{}))))
 }
-
-// Escaped is never read. What may be stored in it lies on the heap.
-var Escaped struct {
-	ever    bool
-	pointer unsafe.Pointer
-}
-
-// KeepRowsOffStack makes the rows of a slice of slices escape, though not that slice itself.
-// Assembly holds pointers into them, which nothing would mend if a stack moved.
-func KeepRowsOffStack(table unsafe.Pointer) {
-	if Escaped.ever {
-		Escaped.pointer = *(*unsafe.Pointer)(table)
-	}
-}
