@@ -30,7 +30,7 @@ func generate(t *testing.T) program {
 	source := filepath.Join(p.dir, "kernels.go")
 	text, err := os.ReadFile(source)
 	must(err)
-	result, err := pipeline.OptimiseGo(source, text, pipeline.Options{})
+	result, err := pipeline.OptimiseGo(source, text, pipeline.Options{Plan: "region(roots); vectorise(i, 8); region(stir); vectorise(i, 8)"})
 	must(err)
 	if len(result.Dropped) > 0 {
 		t.Errorf("variants were dropped: %v", result.Dropped)

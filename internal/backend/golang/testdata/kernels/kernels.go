@@ -39,14 +39,14 @@ func grey(n int, rgb, out []uint8) {
 	}
 }
 
-//polyloop:optimize Roots plan=vectorise(i, 8)
+//polyloop:optimize Roots
 func roots(xs, ys []float64) {
 	for i := range xs {
 		ys[i] = math.Cbrt(xs[i]) + ys[i]
 	}
 }
 
-//polyloop:optimize Stir plan=vectorise(i, 8)
+//polyloop:optimize Stir
 func stir(steps, n int, xs []uint32) {
 	for t := range steps {
 		for i := range n {
