@@ -16,6 +16,7 @@ import (
 
 	"polyloop/internal/harness"
 	"polyloop/internal/measure"
+	"polyloop/internal/measure/profile"
 	"polyloop/internal/pipeline"
 	"polyloop/internal/report"
 )
@@ -165,7 +166,7 @@ func (b *benchFlags) run(ctx context.Context, s *harness.Session, stdout, stderr
 		opts := b.BenchOptions
 		opts.Variants = b.variantsOf(subject)
 		bar := newProgress(stderr, "measuring "+subject.Name, opts.Steps())
-		opts.Progress = bar.step
+		opts.Progress, opts.Predict = bar.step, profile.Predict
 		bench, err := measure.RunBench(ctx, subject, opts)
 		if bar.end(); err != nil {
 			return err

@@ -14,6 +14,7 @@ import (
 
 	"polyloop/internal/diag"
 	"polyloop/internal/harness"
+	"polyloop/internal/pipeline"
 )
 
 type verifyFlags struct {
@@ -63,7 +64,10 @@ A mismatch, a crash or a hang is reported with its sizes and seed, and the exit 
 				if v.against != "" {
 					return v.functions(ctx, s)
 				}
-				return v.regions(ctx, s)
+				if pipeline.IsGo(args[0]) && !command.Flags().Changed("target") {
+					return v.everyTarget(ctx, s)
+				}
+				return v.regions(ctx, s, "")
 			}))
 		},
 	}
@@ -91,25 +95,36 @@ func checkThreads(counts []int) error {
 	return nil
 }
 
-// regions verifies the plans that opt would apply. Replayed, a plan has no size threshold.
-func (v *verifyFlags) regions(ctx context.Context, s *harness.Session) error {
+// everyTarget verifies all the kernels of a Go file that this machine can run.
+func (v *verifyFlags) everyTarget(ctx context.Context, s *harness.Session) error {
+	for _, t := range harness.GoTargets() {
+		s.Pipeline.Target = t
+		if err := v.regions(ctx, s, " ("+t.Name+")"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// regions verifies the plans that opt would apply. The suffix goes after their names.
+func (v *verifyFlags) regions(ctx context.Context, s *harness.Session, suffix string) error {
 	subjects, err := s.Regions()
 	if err != nil {
 		return err
 	}
 	var failures []error
 	for _, subject := range subjects {
-		options, forced := subject.Options, subject.Options.Force != s.Pipeline.Force
-		if subject.Outcome.FastPath != nil {
-			options.Plan, options.PlanFile = subject.Outcome.Plan.String(), ""
-		} else {
-			options.Force, forced = true, true
-		}
-		if forced {
+		options := subject.Replay()
+		if subject.Outcome.FastPath == nil || subject.Options.Force != s.Pipeline.Force {
 			fmt.Fprintln(v.stderr, diag.At(subject.Pos, "opt leaves these loops alone, so this verifies what --force makes of them"))
 		}
-		failures = append(failures, v.compare(ctx, subject, harness.Variant{Name: "the optimised code", Options: &options}))
-		if ctx.Err() != nil {
+		subject.Name += suffix
+		err := v.compare(ctx, subject, harness.Variant{Name: "the optimised code", Options: &options})
+		if none, found := errors.AsType[*harness.NoKernel](err); found && suffix != "" {
+			fmt.Fprintln(v.stderr, diag.At(none.Pos, "%s", none.Cause))
+			continue
+		}
+		if failures = append(failures, err); ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
 	}

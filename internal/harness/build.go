@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 
+	"polyloop/internal/diag"
 	"polyloop/internal/pipeline"
 )
 
@@ -55,7 +56,7 @@ func (s *Subject) Build(ctx context.Context, variant Variant, toolchain Toolchai
 		if p.FastPath, err = s.fastPath(*variant.Options); err != nil {
 			return nil, err
 		}
-		p.Exact = !variant.Options.Reassociate
+		p.Exact = !p.Settings.Reassociate
 	}
 	if p.dir, err = os.MkdirTemp(s.session.Dir, ""); err != nil {
 		return nil, err
@@ -65,6 +66,14 @@ func (s *Subject) Build(ctx context.Context, variant Variant, toolchain Toolchai
 
 // Assembly returns the compiler's assembly for the stub, with debug lines.
 func (p *Program) Assembly(ctx context.Context) (string, error) { return p.assemble(ctx) }
+
+// buildError explains the failure of a compiler, if err is one.
+func (p *Program) buildError(ctx context.Context, file string, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return diag.At(diag.Pos{File: file}, "%s does not build with %s:%s", p.Name, strings.Join(p.Command, " "), tail(err.Error(), 12))
+}
 
 // tail returns the last lines of what a program has said, indented under a message.
 func tail(said string, lines int) string {

@@ -124,7 +124,7 @@ func (c *cLanguage) compile(ctx context.Context, p *Program, toolchain Toolchain
 	p.Command = slices.Concat(cc, c.codeFlags(toolchain.Flags, p.Serial))
 	p.Exact = p.Exact && !slices.ContainsFunc(toolchain.Flags, changesRounding)
 	compile := func(ctx context.Context, args ...string) (string, error) {
-		return runTool(ctx, p.dir, "", slices.Concat(p.Command, c.sourceFlags(), []string{"-x", "c"}, args))
+		return runTool(command(ctx, p.dir, slices.Concat(p.Command, c.sourceFlags(), []string{"-x", "c"}, args)...))
 	}
 	p.assemble = func(ctx context.Context) (string, error) { return compile(ctx, "-S", "-o", "-", p.Source) }
 
@@ -134,10 +134,8 @@ func (c *cLanguage) compile(ctx context.Context, p *Program, toolchain Toolchain
 		collect = "-Wl,-dead_strip"
 	}
 	libraries := slices.DeleteFunc(slices.Clone(toolchain.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-l") })
-	if _, err = compile(ctx, slices.Concat([]string{p.Source, driver, "-o", p.Binary, collect, "-lm"}, libraries)...); err != nil && ctx.Err() == nil {
-		err = diag.At(diag.Pos{File: c.File.Name}, "%s does not build with %s:%s", p.Name, strings.Join(p.Command, " "), tail(err.Error(), 12))
-	}
-	return err
+	_, err = compile(ctx, slices.Concat([]string{p.Source, driver, "-o", p.Binary, collect, "-lm"}, libraries)...)
+	return p.buildError(ctx, c.File.Name, err)
 }
 
 // codeFlags returns the flags that decide the code. The user's come last, and so prevail.
@@ -214,7 +212,9 @@ func (c *cLanguage) hasOpenMP(ctx context.Context, cc []string) bool {
 		return has.(bool)
 	}
 	const probe = "int omp_get_max_threads(void); int main(void) { return omp_get_max_threads(); }\n"
-	_, err := runTool(ctx, c.Dir, probe, slices.Concat(cc, []string{"-fopenmp", "-x", "c", "-", "-o", os.DevNull}))
+	cmd := command(ctx, c.Dir, slices.Concat(cc, []string{"-fopenmp", "-x", "c", "-", "-o", os.DevNull})...)
+	cmd.Stdin = strings.NewReader(probe)
+	err := cmd.Run()
 	c.openMP.Store(key, err == nil)
 	return err == nil
 }

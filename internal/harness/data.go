@@ -78,6 +78,18 @@ func (s *shape) constraints() map[*loops.Port]constraint {
 	return ports
 }
 
+// branches reports whether data decides what the loops do. Positive data might always decide alike.
+func (s *shape) branches() bool {
+	found := false
+	for _, st := range s.statements {
+		st.Walk(func(e *loops.Expr) bool {
+			found = found || e.Op.IsComparison()
+			return !found
+		})
+	}
+	return found
+}
+
 // fill returns the contents of the blocks.
 func (w *Workload) fill(r recipe, seed uint64) [][]byte {
 	constraints := w.shape.constraints()
@@ -91,7 +103,7 @@ func (w *Workload) fill(r recipe, seed uint64) [][]byte {
 		}
 	}
 	for i, port := range w.shape.ports {
-		if value, given := w.given[port.Source]; given && port.Rank == 0 {
+		if value, given := w.given[port.Label]; given && port.Rank == 0 {
 			w.blocks[i].set(contents[i], 0, uint64(value))
 		}
 	}

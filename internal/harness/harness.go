@@ -63,8 +63,12 @@ type language interface {
 // Open reads a source file. The caller must close the session.
 func Open(name string, text []byte, opts Options) (*Session, error) {
 	s := &Session{Options: opts}
+	open := openC
+	if pipeline.IsGo(name) {
+		open = openGo
+	}
 	var err error
-	if s.language, err = openC(s, name, text); err != nil {
+	if s.language, err = open(s, name, text); err != nil {
 		return nil, err
 	}
 	s.Dir, err = os.MkdirTemp("", "polyloop-")
@@ -214,7 +218,13 @@ func (s *Session) checkSizes(subjects ...*Subject) error {
 		known = append(known, subject.shape.settable(s.Sizes)...)
 	}
 	slices.Sort(known)
+	s.Sizes = maps.Clone(s.Sizes)
 	for _, name := range slices.Sorted(maps.Keys(s.Sizes)) {
+		if length := "len(" + name + ")"; slices.Contains(known, length) { // a slice stands for its length
+			s.Sizes[length] = s.Sizes[name]
+			delete(s.Sizes, name)
+			continue
+		}
 		if slices.Contains(known, name) {
 			continue
 		}
@@ -235,7 +245,7 @@ func (s *Subject) fastPath(opts pipeline.Options) (*pipeline.FastPath, error) {
 		return nil, err
 	}
 	if steps, planned := plans.For(name); planned && len(plans.Regions()) == 0 && !s.isAlone() {
-		opts.Plan, opts.PlanFile = fmt.Sprintf("%v; %v", name, steps), ""
+		opts.Plan, opts.PlanFile = plan.Format(plan.Section{Region: name, Settings: plans.Settings(name), Steps: steps}), ""
 	}
 	opts.Func = name.Func
 	result, err := s.session.optimise(opts)
@@ -253,8 +263,19 @@ func (s *Subject) fastPath(opts pipeline.Options) (*pipeline.FastPath, error) {
 	return outcomes[i].FastPath, nil
 }
 
+// Replay returns the options that give the subject's fast path again, but at every size.
+func (s *Subject) Replay() pipeline.Options {
+	opts := s.Options
+	if opts.Force = true; s.Outcome.FastPath != nil {
+		settings := s.Outcome.Settings
+		settings.Threshold = false
+		opts.Plan, opts.PlanFile = plan.Format(plan.Section{Region: s.Outcome.Name, Settings: settings, Steps: s.Outcome.Plan}), ""
+	}
+	return opts
+}
+
 // isAlone reports whether the subject is the only marked region of its function.
 func (s *Subject) isAlone() bool {
 	regions := s.session.File.Regions
-	return len(regions) > 0 && !slices.ContainsFunc(regions, func(r *loops.Region) bool { return r.Func == s.Name && r != s.Outcome.Model.Source })
+	return len(regions) > 0 && !slices.ContainsFunc(regions, func(r *loops.Region) bool { return r.Func == s.Outcome.Func && r != s.Outcome.Model.Source })
 }

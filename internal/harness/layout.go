@@ -79,6 +79,11 @@ func (s *shape) measure(at point) (*layout, error) {
 			l.include(port, footprint{cells: interval{cell, cell}})
 		}
 	}
+	for _, port := range s.ports {
+		if port.Sliced {
+			l.include(port, footprint{cells: interval{0, l.capacity(port) - 1}, columns: interval{0, l.length(port, port.Rank-1)*bit(port.Rows != nil) - 1}})
+		}
+	}
 	for port, f := range l.footprints {
 		l.bytes += int64(min(float64(f.cells.length())*float64(f.columns.length())*float64(port.Type.Size()), 2*maxBytes))
 	}
@@ -93,6 +98,16 @@ func (s *shape) measure(at point) (*layout, error) {
 	return l, nil
 }
 
+// mayFallShort reports whether the program may touch more than the models say.
+func (l *layout) mayFallShort() bool {
+	short := true
+	_ = presburger.Try(func() error { // if it cannot be decided, it may
+		short = l.shape.whole || l.shape.assumed.Substitute(l.at).IsEmpty()
+		return nil
+	})
+	return short
+}
+
 func (l *layout) tooLarge() error {
 	return diag.At(l.shape.models[0].Source.Pos, "the arrays would take more than %d GiB%s", maxBytes>>30, with(l.shape.labelled(l.at))).
 		WithHint("choose smaller sizes with -p")
@@ -103,11 +118,9 @@ func (l *layout) touch(domain presburger.Set, t touch) (bounded bool) {
 	flat, hasColumns := t.subscripts[0].Substitute(l.at), true
 	if t.port.Rows != nil {
 		f.columns, hasColumns = rangeOf(domain, t.subscripts[1].Substitute(l.at))
-	} else {
-		for d, extent := range t.extents {
-			f.pitch = extent.Substitute(l.at).Constant()
-			flat = flat.Scale(f.pitch).Add(t.subscripts[d+1].Substitute(l.at))
-		}
+	} else if len(t.extents) > 0 {
+		flat, _ = flatten(t.subscripts, t.extents, l.at)
+		f.pitch = t.extents[len(t.extents)-1].Substitute(l.at).Constant()
 	}
 	f.cells, bounded = rangeOf(domain, flat)
 	l.include(t.port, f)
@@ -159,12 +172,12 @@ func (l *layout) rowLength(port *loops.Port) int64 {
 	return cells
 }
 
-// arrange lays the arrays out. Roomy ones reach far beyond what the models touch, for a function that does more.
+// arrange lays the arrays out. Roomy ones reach far beyond what the models touch, for a program that does more.
 func (l *layout) arrange(where placement, roomy bool) []*block {
 	var blocks, rows []*block
 	for i, port := range l.shape.ports {
 		f := l.footprints[port]
-		if roomy {
+		if roomy && port.Rank > 0 {
 			f = l.roomy(port, f)
 		}
 		b := &block{port: port, cells: f.cells, width: int64(port.Type.Size()), pitch: f.pitch}
@@ -193,7 +206,7 @@ func (l *layout) roomy(port *loops.Port, f footprint) footprint {
 	for _, other := range l.footprints {
 		largest = max(largest, other.cells.length(), other.columns.length())
 	}
-	if !port.Bounded {
+	if !port.Bounded && !port.Sliced {
 		f.cells = interval{f.cells.low - margin, max(2*largest+margin, l.capacity(port)-1)}
 		f.columns = interval{f.columns.low - margin, 2*largest + margin}
 	}
@@ -262,10 +275,10 @@ func (b *block) holds(offset int64) bool {
 func (b *block) element(offset int64) string {
 	cell := presburger.Const(offset - b.Origin).FloorDiv(b.width).Constant()
 	switch {
-	case b.port.Source == "return":
+	case b.port.Source == loops.ResultName:
 		return "the result"
 	case b.port.Rank == 0:
-		return b.port.Source
+		return b.port.Label
 	case b.places != nil:
 		row := slices.Index(b.places, slices.Min(b.places))
 		for r, place := range b.places {
@@ -273,7 +286,7 @@ func (b *block) element(offset int64) string {
 				row = r
 			}
 		}
-		return fmt.Sprintf("%s[%d][%d]", b.port.Source, b.rows.low+int64(row), cell-b.places[row])
+		return fmt.Sprintf("%s[%d][%d]", b.port.Label, b.rows.low+int64(row), cell-b.places[row])
 	}
 	suffix, extents := "", slices.Clone(b.extents)
 	if b.port.Record > 0 {
@@ -286,5 +299,5 @@ func (b *block) element(offset int64) string {
 	for _, extent := range slices.Backward(extents) {
 		suffix, cell = fmt.Sprintf("[%d]%s", cell%extent, suffix), cell/extent
 	}
-	return fmt.Sprintf("%s[%d]%s", b.port.Source, cell, suffix)
+	return fmt.Sprintf("%s[%d]%s", b.port.Label, cell, suffix)
 }

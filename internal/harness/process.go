@@ -20,12 +20,11 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 }
 
 // runTool returns the output of a compiler, or its complaints as the error.
-func runTool(ctx context.Context, dir, input string, args []string) (string, error) {
-	cmd := command(ctx, dir, args...)
+func runTool(cmd *exec.Cmd) (string, error) {
 	var output, complaints strings.Builder
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &output, &complaints
+	cmd.Stdout, cmd.Stderr = &output, &complaints
 	if err := cmd.Run(); err != nil {
-		return "", cmp.Or(context.Cause(ctx), errors.New(cmp.Or(complaints.String(), err.Error())))
+		return "", errors.New(cmp.Or(complaints.String(), err.Error()))
 	}
 	return output.String(), nil
 }

@@ -100,6 +100,7 @@ func (p *Program) Run(ctx context.Context, w *Workload, run Run) (*Result, error
 
 	cmd := command(limited, p.dir, p.Binary, w.path, output.Name(),
 		strconv.Itoa(run.Warmups), strconv.Itoa(run.Samples), strconv.Itoa(run.Calls), fmt.Sprint(bit(run.keep)))
+	cmd.Env = append(cmd.Env, "GOTRACEBACK=none")
 	if run.Threads > 0 {
 		cmd.Env = append(cmd.Env, fmt.Sprint("OMP_NUM_THREADS=", run.Threads), fmt.Sprint("GOMAXPROCS=", run.Threads))
 	}

@@ -24,6 +24,7 @@ type shape struct {
 	byVar    map[*loops.Var]*unknown
 
 	assumed   presburger.Set // by the fast path
+	margins   []model.Offset // that the program needs not to be negative
 	limits    []limit        // that no choice may break
 	preferred presburger.Set // assumed, within the limits, and with no empty loop
 }
@@ -39,16 +40,6 @@ type unknown struct {
 	element *loops.Expr // that takes its value, or nil
 	value   *loops.Expr // if it follows from others
 }
-
-// A role is what the loops do with an unknown. Of several, the last one counts.
-type role int
-
-const (
-	offset role = iota // a lower bound, a part of a subscript, a switch
-	stride
-	size   // more of it makes a loop longer
-	window // more of it makes a loop shorter, as for the taps of a filter
-)
 
 type statement struct {
 	*model.Statement
@@ -77,11 +68,16 @@ func newShape(ports []*loops.Port, models []*model.Region, whole bool) (*shape, 
 		}
 		s.assignRoles()
 		for _, p := range ports {
-			if p.Rank == 0 && p.Type.IsInteger() && s.byVar[p.Var] == nil && (p.Value != nil || whole && !p.Sealed && p.Source != "return") {
-				s.cast(s.unknown(p.Var), window)
+			if p.Sliced {
+				s.castAll(p.Lengths[0], capacity)
 			}
 			for _, length := range p.Lengths[min(1, p.Rank):] {
 				s.castAll(length, stride)
+			}
+		}
+		for _, p := range ports {
+			if p.Rank == 0 && p.Type.IsInteger() && s.byVar[p.Var] == nil && (p.Value != nil || whole && !p.Sealed && p.Source != loops.ResultName) {
+				s.cast(s.unknown(p.Var), window)
 			}
 		}
 		s.findPreferred()
@@ -91,7 +87,7 @@ func newShape(ports []*loops.Port, models []*model.Region, whole bool) (*shape, 
 		return nil, diag.At(models[0].Source.Pos, "no sizes can be chosen for the loops: %v", err)
 	}
 	slices.SortStableFunc(s.unknowns, func(a, b *unknown) int {
-		order := []role{window, offset, size, stride}
+		order := []role{window, offset, size, stride, capacity}
 		return cmp.Or(slices.Index(order, a.role)-slices.Index(order, b.role), a.depth-b.depth)
 	})
 	return s, nil
@@ -103,8 +99,8 @@ func (s *shape) add(m *model.Region) {
 		if port != nil && port.Record > 0 {
 			port.Type = array.Var.Type
 		}
-		for d, extent := range array.Var.Extents {
-			s.defineExtent(extent, port, d+1)
+		for d, length := range array.Var.Extents {
+			s.defineExtent(length, port, d+1)
 		}
 	}
 	renamed := map[string]presburger.Expr{}
@@ -121,6 +117,12 @@ func (s *shape) add(m *model.Region) {
 		return all
 	}
 	s.assumed = s.assumed.Intersect(m.Assumed.Substitute(renamed))
+	for _, safe := range m.Safe {
+		s.assumed = s.assumed.Intersect(safe.Substitute(renamed))
+	}
+	for _, margin := range m.Margins {
+		s.margins = append(s.margins, model.Offset{Domain: margin.Domain.Substitute(renamed), Subscripts: rename(margin.Subscripts), Extents: rename(margin.Extents)})
+	}
 	for _, source := range m.Statements {
 		st := &statement{Statement: source, domain: source.Domain.Substitute(renamed)}
 		for i, access := range source.Accesses() {
@@ -134,12 +136,12 @@ func (s *shape) add(m *model.Region) {
 
 // defineExtent ties the length of a dimension to the array's port. An array that the region
 // declares has none, and a constant length.
-func (s *shape) defineExtent(extent *loops.Var, port *loops.Port, dimension int) {
+func (s *shape) defineExtent(v *loops.Var, port *loops.Port, dimension int) {
 	switch {
 	case port != nil && dimension < len(port.Lengths) && port.Lengths[dimension] != nil:
-		s.define(extent, scaledLength(port, dimension))
-	case extent.Hint > 0:
-		s.define(extent, loops.Int(loops.Index, extent.Hint))
+		s.define(v, scaledLength(port, dimension))
+	case v.Hint > 0:
+		s.define(v, loops.Int(loops.Index, v.Hint))
 	}
 }
 
@@ -176,9 +178,10 @@ func (s *shape) unknown(v *loops.Var) *unknown {
 	case port != nil:
 		s.byVar[port.Var], u.value, v = u, port.Value, port.Var
 		if !port.Sealed || port.Value != nil {
-			u.label = port.Source
+			u.label = port.Label
 		}
 		s.mention(u.value)
+		s.assumeDefined(u.value)
 	case u.element != nil:
 		u.label = v.Source
 		s.mention(u.element.Args...)
@@ -199,6 +202,22 @@ func (s *shape) unknown(v *loops.Var) *unknown {
 	return u
 }
 
+// assumeDefined keeps the program from dividing by 0 when it computes a size.
+func (s *shape) assumeDefined(value *loops.Expr) {
+	if value == nil {
+		return
+	}
+	value.Walk(func(e *loops.Expr) bool {
+		if e.Op != loops.Div && e.Op != loops.Rem {
+			return true
+		}
+		if divisor, ok := s.linear(e.Args[1], nil); ok && !divisor.IsConstant() {
+			s.assumed = s.assumed.And(presburger.GE(divisor, presburger.Const(1)))
+		}
+		return true
+	})
+}
+
 func (s *shape) mention(exprs ...*loops.Expr) {
 	for _, e := range exprs {
 		s.castAll(e, offset)
@@ -216,9 +235,9 @@ func (s *shape) named(name string) *unknown {
 func (s *shape) settable(given Sizes) []string {
 	var names []string
 	for _, p := range s.ports {
-		isGiven := p.Value != nil && p.Value.Op == loops.Const && p.Value.Int == given[p.Source]
-		if p.Rank == 0 && p.Type.IsInteger() && p.Source != "return" && (!p.Sealed || isGiven || !s.whole) {
-			names = append(names, p.Source)
+		isGiven := p.Value != nil && p.Value.Op == loops.Const && p.Value.Int == given[p.Label]
+		if p.Rank == 0 && p.Type.IsInteger() && p.Source != loops.ResultName && (!p.Sealed || isGiven || !s.whole) {
+			names = append(names, p.Label)
 		}
 	}
 	for _, u := range s.unknowns {
@@ -227,139 +246,4 @@ func (s *shape) settable(given Sizes) []string {
 		}
 	}
 	return names
-}
-
-func (s *shape) assignRoles() {
-	for _, st := range s.statements {
-		counters := st.Counters()
-		for _, c := range slices.Concat(st.domain.Disjuncts()...) {
-			if !c.Expr.Uses(counters...) {
-				continue
-			}
-			isUpperBound := !slices.ContainsFunc(counters, func(name string) bool { return c.Expr.Coefficient(name) > 0 })
-			for _, term := range c.Expr.Terms() {
-				if term.Coefficient > 0 {
-					s.castNames(term.Atom().Vars(), size)
-				} else if isUpperBound {
-					s.castNames(term.Atom().Vars(), window)
-				}
-			}
-		}
-		for _, t := range st.touches {
-			for _, extent := range t.extents {
-				s.castNames(extent.Vars(), stride)
-			}
-		}
-	}
-}
-
-func (s *shape) castNames(names []string, r role) {
-	for _, name := range names {
-		if u := s.named(name); u != nil {
-			s.cast(u, r)
-		}
-	}
-}
-
-// cast gives an unknown a role, and passes it on to those from which it follows.
-func (s *shape) cast(u *unknown, r role) {
-	if r > u.role {
-		u.role = r
-		s.castAll(u.value, r)
-	}
-}
-
-func (s *shape) castAll(e *loops.Expr, r role) {
-	if e == nil {
-		return
-	}
-	switch {
-	case e.Op == loops.Load && e.Var.Rank == 0:
-		s.cast(s.unknown(e.Var), r)
-	case e.Op == loops.Select:
-		s.castAll(e.Args[0], offset)
-		s.castAll(e.Args[1], r)
-		s.castAll(e.Args[2], r)
-	case r == size && (e.Op == loops.Div || e.Op == loops.Sub || e.Op == loops.Shl || e.Op == loops.Shr):
-		s.castAll(e.Args[0], r)
-		s.castAll(e.Args[1], window)
-	default:
-		for _, arg := range e.Args {
-			s.castAll(arg, r)
-		}
-	}
-	if e.Op == loops.Div || e.Op == loops.Rem {
-		s.orderDivision(e.Args[0], e.Args[1])
-	}
-}
-
-// orderDivision has a divisor chosen before its dividend, which then has an affine quotient.
-func (s *shape) orderDivision(dividend, divisor *loops.Expr) {
-	depth := 0
-	s.eachFree(divisor, func(u *unknown) { depth = max(depth, u.depth+1) })
-	s.eachFree(dividend, func(u *unknown) { u.depth = max(u.depth, depth) })
-}
-
-func (s *shape) eachFree(e *loops.Expr, visit func(*unknown)) {
-	e.Walk(func(e *loops.Expr) bool {
-		if u := s.byVar[e.Var]; u != nil && u.value != nil {
-			s.eachFree(u.value, visit)
-		} else if u != nil {
-			visit(u)
-		}
-		return true
-	})
-}
-
-// findPreferred narrows the assumptions down by each wish that leaves some sizes.
-func (s *shape) findPreferred() {
-	const maxCases = 8
-	s.preferred = s.assumed.And(s.definitions(nil)...)
-	prefer := func(narrowed presburger.Set) bool {
-		narrowed = narrowed.Simplify()
-		cases := len(narrowed.Disjuncts())
-		if 0 < cases && cases <= max(maxCases, len(s.preferred.Disjuncts())) {
-			s.preferred = narrowed
-		}
-		return cases > 0
-	}
-	for _, st := range s.statements {
-		if runs := st.domain.Shadow(st.Counters()...); len(runs.Disjuncts()) == 1 && !s.isSwitched(runs) {
-			prefer(s.preferred.Intersect(runs))
-		}
-	}
-	for _, st := range s.statements {
-		for _, t := range st.touches {
-			for d := range t.port.Lengths {
-				broken, known := s.overrun(st, t, d)
-				if known && (s.preferred.Intersect(broken).IsEmpty() || prefer(s.preferred.Subtract(broken))) && (d > 0 || t.port.Bounded) {
-					s.limits = append(s.limits, limit{broken, t.port})
-				}
-			}
-		}
-	}
-}
-
-// isSwitched reports whether a statement runs only for some values of a switch, which should take others too.
-func (s *shape) isSwitched(runs presburger.Set) bool {
-	return s.named(cmp.Or(runs.Params()...)) != nil && slices.ContainsFunc(runs.Disjuncts()[0], func(c presburger.Constraint) bool {
-		return !slices.ContainsFunc(c.Expr.Vars(), func(name string) bool { return s.named(name).role != offset })
-	})
-}
-
-// overrun returns the sizes at which an access leaves a dimension that has a declared length.
-func (s *shape) overrun(st *statement, t touch, dimension int) (presburger.Set, bool) {
-	hidden := len(t.subscripts) - t.port.Rank // dimensions within the first subscript
-	length := scaledLength(t.port, dimension)
-	if length == nil || dimension == 0 && (hidden > 0 || !isConstant(length)) {
-		return presburger.Set{}, false
-	}
-	end, ok := s.linear(length, nil)
-	subscript := t.subscripts[hidden+dimension]
-	outside := st.domain.And(presburger.GE(subscript, end)).Union(st.domain.And(presburger.LT(subscript, presburger.Const(0))))
-	return outside.Eliminate(st.Counters()...), ok
-}
-
-func isConstant(e *loops.Expr) bool {
-	return e.Op == loops.Const || e.Op != loops.Load && !slices.ContainsFunc(e.Args, func(arg *loops.Expr) bool { return !isConstant(arg) })
 }

@@ -18,7 +18,7 @@ func (p point) value(u *unknown) (int64, bool) {
 	return e.Constant(), known
 }
 
-var errNoSizes = errors.New("no sizes satisfy what the fast path assumes")
+var errNoSizes = errors.New("no sizes were found at which the loops stay within their arrays")
 
 // A wish is the value that an unknown should be near. For a stride it is the padding.
 type wish func(*unknown) int64
@@ -41,21 +41,9 @@ func (s *shape) choose(within presburger.Set, given Sizes, want wish) (point, er
 			if _, known := at[u.name]; known || u.value != nil {
 				continue
 			}
-			possible, wanted := s.remaining(within, at), want(u)
-			x := presburger.Var(u.name)
-			if u.role == stride {
-				possible = s.withoutOverlap(possible, at)
-				least, _ := possible.And(presburger.GE(x, presburger.Const(1))).Min(x)
-				wanted += least
-			}
-			value, found := possible.And(presburger.GE(x, presburger.Const(wanted))).Min(x)
-			if !found {
-				value, found = possible.Max(x)
-			}
-			if !found {
+			if !s.fix(u, within, at, want(u)) {
 				return errNoSizes
 			}
-			at[u.name] = presburger.Const(value)
 		}
 		if s.remaining(within, at).IsEmpty() || len(at) < len(s.unknowns) {
 			return errNoSizes
@@ -70,9 +58,40 @@ func (s *shape) choose(within presburger.Set, given Sizes, want wish) (point, er
 	return at, err
 }
 
+// fix gives one unknown a value. That may settle a definition which was not affine, as
+// n / (n / heads) is, and break the assumptions after all. Then it tries the next ones.
+func (s *shape) fix(u *unknown, within presburger.Set, at point, wanted int64) bool {
+	const maxTries = 128
+	possible, x := s.remaining(within, at), presburger.Var(u.name)
+	if u.role == stride || u.role == capacity {
+		possible = s.withoutOverlap(possible, at)
+		least, _ := possible.And(presburger.GE(x, presburger.Const(1))).Min(x)
+		wanted += least
+	}
+	for range maxTries {
+		value, found := possible.And(presburger.GE(x, presburger.Const(wanted))).Min(x)
+		if !found {
+			value, found = possible.Max(x)
+		}
+		if !found {
+			break
+		}
+		at[u.name] = presburger.Const(value)
+		if !s.remaining(within, maps.Clone(at)).IsEmpty() {
+			return true
+		}
+		possible = possible.And(presburger.LT(x, presburger.Const(min(value, wanted)))).Union(possible.And(presburger.GT(x, presburger.Const(value)))).Simplify()
+	}
+	return false
+}
+
 // chooseBest is choose within the best set that has room for the sizes that the user gave.
 func (s *shape) chooseBest(given Sizes, want wish) (at point, err error) {
-	for _, within := range []presburger.Set{s.preferred, s.assumed, presburger.Where()} {
+	sets := []presburger.Set{s.preferred, s.assumed}
+	if len(given) > 0 {
+		sets = append(sets, presburger.Where())
+	}
+	for _, within := range sets {
 		if at, err = s.choose(within, given, want); !errors.Is(err, errNoSizes) {
 			break
 		}
@@ -98,7 +117,40 @@ func (s *shape) remaining(within presburger.Set, at point) presburger.Set {
 			}
 		}
 	}
-	return within.Substitute(at).And(s.definitions(at)...)
+	return within.Substitute(at).And(s.definitions(at)...).And(s.marginsAt(at)...)
+}
+
+// marginsAt returns the constraints of the margins whose loops and rows have known lengths.
+func (s *shape) marginsAt(at point) []presburger.Constraint {
+	var all []presburger.Constraint
+	isUnknown := func(name string) bool { return s.named(name) != nil }
+	for _, margin := range s.margins {
+		domain := margin.Domain.Substitute(at)
+		flat, known := flatten(margin.Subscripts, margin.Extents, at)
+		if !known || slices.ContainsFunc(domain.Params(), isUnknown) {
+			continue
+		}
+		var open presburger.Expr
+		for _, name := range slices.DeleteFunc(flat.Vars(), func(name string) bool { return !isUnknown(name) }) {
+			open = open.Add(presburger.Var(name).Scale(flat.Coefficient(name)))
+		}
+		if least, runs := domain.Min(flat.Sub(open)); runs {
+			all = append(all, presburger.GE(open.Plus(least), presburger.Const(0)))
+		}
+	}
+	return all
+}
+
+// flatten returns the offset of an element, if the extents are known.
+func flatten(subscripts, extents []presburger.Expr, at point) (presburger.Expr, bool) {
+	flat := subscripts[0].Substitute(at)
+	for d, extent := range extents {
+		if extent = extent.Substitute(at); !extent.IsConstant() {
+			return flat, false
+		}
+		flat = flat.Scale(extent.Constant()).Add(subscripts[d+1].Substitute(at))
+	}
+	return flat, true
 }
 
 // definitions returns those that are affine, of the unknowns that have no value yet.
@@ -201,7 +253,7 @@ func operate(op loops.Op, a, b int64) (int64, bool) {
 func (s *shape) labelled(at point) Sizes {
 	sizes := Sizes{}
 	for _, u := range s.unknowns {
-		if value, known := at.value(u); known && u.label != "" && (u.value == nil || u.role >= size && isConstant(u.value)) {
+		if value, known := at.value(u); known && u.label != "" && u.role != capacity && (u.value == nil || u.role >= size && isConstant(u.value)) {
 			sizes[u.label] = value
 		}
 	}

@@ -146,8 +146,11 @@ func (s *shape) awkward(given Sizes, progress float64, random *rand.Rand) (*layo
 	}
 	for {
 		// Early trials may have empty loops.
-		at, err := s.choose(s.assumed, given, want)
-		if progress > 0.15 || err != nil {
+		at, err := point(nil), errNoSizes
+		if progress <= 0.15 {
+			at, err = s.choose(s.assumed, given, want)
+		}
+		if err != nil {
 			at, err = s.chooseBest(given, want)
 		}
 		var l *layout

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"polyloop/internal/diag"
 )
 
 // A Workload is data of some sizes, with the results that the original gets from it.
@@ -52,6 +54,9 @@ func (s *Subject) Workload(ctx context.Context, original *Program, requests ...R
 		given = request.Sizes
 	}
 	recipes := []recipe{positive, dominant, damped, mixed, few}
+	if s.shape.branches() {
+		recipes = []recipe{mixed, positive, dominant, damped, few}
+	}
 	if request.Uniform {
 		recipes = []recipe{uniform}
 	}
@@ -63,21 +68,26 @@ func (s *Subject) Workload(ctx context.Context, original *Program, requests ...R
 	if err != nil {
 		return nil, err
 	}
-	w.shortened = s.shortener(original, recipes)
+	w.shortened = s.shortener(original, given, recipes)
 	w.Work, err = l.work()
 	return w, err
 }
 
 // shortener returns a function that makes, once, a workload with short loops.
-func (s *Subject) shortener(original *Program, recipes []recipe) func(context.Context) (*Workload, error) {
+// The user's sizes keep their remainders, on which code by hand may rely.
+func (s *Subject) shortener(original *Program, given Sizes, recipes []recipe) func(context.Context) (*Workload, error) {
+	short := Sizes{}
+	for name, value := range given {
+		short[name] = min(value, 4096+value%512)
+	}
 	var once sync.Once
 	var w *Workload
 	var err error
 	return func(ctx context.Context) (*Workload, error) {
 		once.Do(func() {
 			var l *layout
-			if l, err = s.shape.largest(nil, maxTestSize, usualBytes); err == nil {
-				w, err = s.prepare(ctx, original, trial{layout: l, where: staggered, recipes: recipes})
+			if l, err = s.shape.largest(short, maxTestSize, usualBytes); err == nil {
+				w, err = s.prepare(ctx, original, trial{layout: l, given: short, where: staggered, recipes: recipes})
 			}
 		})
 		return w, err
@@ -100,7 +110,7 @@ func (s *shape) largest(given Sizes, maxSize, maxBytes int64) (*layout, error) {
 			case u.port != nil && u.port.Hint > 0 && u.role >= size && maxBytes == usualBytes:
 				return u.port.Hint
 			}
-			return [...]int64{offset: 0, stride: 0, size: scale, window: 5}[u.role]
+			return [...]int64{offset: 0, capacity: 0, stride: 0, size: scale, window: 5}[u.role]
 		})
 		if err != nil {
 			return nil, err
@@ -108,6 +118,9 @@ func (s *shape) largest(given Sizes, maxSize, maxBytes int64) (*layout, error) {
 		return s.measure(p)
 	}
 	best, err := at(scales[0])
+	if errors.Is(err, errNoSizes) {
+		err = diag.At(s.models[0].Source.Pos, "%v%s", err, with(given)).WithHint("give all sizes with -p")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +161,7 @@ type trial struct {
 // decay, or else from the one on which the fewest do.
 func (s *Subject) prepare(ctx context.Context, original *Program, t trial) (*Workload, error) {
 	w, err := s.tryRecipes(ctx, original, t, false)
-	if _, faulted := errors.AsType[*Fault](err); faulted && s.shape.whole {
+	if _, faulted := errors.AsType[*Fault](err); faulted && t.mayFallShort() {
 		return s.tryRecipes(ctx, original, t, true)
 	}
 	return w, err
@@ -188,8 +201,8 @@ func (s *Subject) cook(ctx context.Context, original *Program, t trial, r recipe
 	}
 	w := &Workload{Sizes: s.shape.labelled(t.at), layout: t.layout, given: t.given, blocks: t.arrange(t.where, roomy), path: file.Name()}
 	for _, port := range s.shape.ports {
-		if value, given := t.given[port.Source]; given {
-			w.Sizes[port.Source] = value
+		if value, given := t.given[port.Label]; given {
+			w.Sizes[port.Label] = value
 		}
 	}
 	if err = errors.Join(file.Close(), w.save(w.fill(r, t.seed))); err == nil {

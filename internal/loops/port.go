@@ -9,6 +9,7 @@ import "slices"
 // table of rows. That of a scalar has two cells: the value before, and the value after.
 type Port struct {
 	*Var
+	Label string // the user's name for it
 
 	// Lengths are those of an array's dimensions, over scalar ports. The first is nil if unknown.
 	Lengths []*Expr
@@ -16,6 +17,8 @@ type Port struct {
 	Record int64
 	// Bounded is set for an array that the program owns, and that cannot outgrow its first length.
 	Bounded bool
+	// Sliced is set for an array that has exactly its Lengths, and that the program cannot overrun.
+	Sliced bool
 	// Boolean is set if the only values are 0 and 1.
 	Boolean bool
 
@@ -23,6 +26,14 @@ type Port struct {
 	Value *Expr
 	// Sealed is set if the program takes no data through the port.
 	Sealed bool
+}
+
+// ResultName is the Source of the ports that hold what a function returns.
+const ResultName = "return"
+
+// NewPort returns the port of a scalar.
+func NewPort(name, source string, typ Type) *Port {
+	return &Port{Var: &Var{Name: name, Source: source, Type: typ}, Label: source}
 }
 
 // PortOf returns the port that stands for a variable of a region, or nil.

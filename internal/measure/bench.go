@@ -202,7 +202,7 @@ func (b *bencher) count(ctx context.Context) error {
 	p := perf.Open(ctx)
 	counter := p.Counter(ctx, uniqueEvents(append(perf.Standard(p.CPU), b.opts.Events...)))
 	if p.Problem != nil {
-		b.note("No hardware counters: %s. To get them, %s.", p.Problem.Cause, p.Problem.Hint)
+		b.note("No hardware counters (%s). To get them, %s.", p.Problem.Cause, p.Problem.Hint)
 	}
 	for _, c := range b.columns {
 		run := c.run

@@ -168,7 +168,7 @@ func (b *binder) bindCall(callee string) string {
 	if basicName(typ.Result()) == "" {
 		return call
 	}
-	result := b.newPort("return", b.numberType(typ.Result()))
+	result := b.newPort(loops.ResultName, b.numberType(typ.Result()))
 	result.LiveOut = true
 	return fmt.Sprintf("((%s *)%s)[1] = %s", basicName(typ.Result()), b.address(result), call)
 }
@@ -216,7 +216,7 @@ func (b *binder) find(source string) *loops.Port {
 }
 
 func (b *binder) newPort(source string, typ loops.Type) *loops.Port {
-	b.ports = append(b.ports, &loops.Port{Var: &loops.Var{Name: asciiName(source), Source: source, Type: typ}})
+	b.ports = append(b.ports, loops.NewPort(asciiName(source), source, typ))
 	return b.ports[len(b.ports)-1]
 }
 
