@@ -41,18 +41,28 @@ func openC(s *Session, name string, text []byte) (language, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A size that is a macro may also set the shape of an array, so the file is read again.
-	macros := slices.DeleteFunc(slices.Sorted(maps.Keys(s.Sizes)), func(size string) bool { return !file.IsMacro(size) })
-	for _, macro := range macros {
-		var found bool
-		if text, found = frontend.Redefine(text, macro, s.Sizes[macro]); !found {
-			s.Pipeline.Defines = append(slices.Clip(s.Pipeline.Defines), fmt.Sprintf("%s=%d", macro, s.Sizes[macro]))
-		}
-	}
-	if len(macros) > 0 {
-		file, err = parseC(s, name, text)
+	s.macros = slices.DeleteFunc(slices.Sorted(maps.Keys(s.Sizes)), func(size string) bool { return file.Macro(size) == "" })
+	if len(s.macros) > 0 {
+		file, err = redefine(s, name, text)
 	}
 	return &cLanguage{Session: s, file: file}, err
+}
+
+// redefine reads the file again with the sizes that are macros, since they may shape its arrays too.
+func redefine(s *Session, name string, text []byte) (*frontend.File, error) {
+	for _, macro := range s.macros {
+		text = frontend.Redefine(text, macro, s.Sizes[macro])
+		s.Pipeline.Defines = slices.DeleteFunc(slices.Clone(s.Pipeline.Defines), func(define string) bool { return strings.HasPrefix(define+"=", macro+"=") })
+		s.Pipeline.Defines = append(s.Pipeline.Defines, fmt.Sprintf("%s=%d", macro, s.Sizes[macro]))
+	}
+	file, err := parseC(s, name, text)
+	for _, macro := range s.macros {
+		if err == nil && file.Macro(macro) != fmt.Sprint(s.Sizes[macro]) {
+			err = diag.At(diag.Pos{File: name}, "-p cannot change %s, which a header defines as %s", macro, file.Macro(macro)).
+				WithHint("put that #define under #ifndef %s", macro)
+		}
+	}
+	return file, err
 }
 
 func parseC(s *Session, name string, text []byte) (*frontend.File, error) {

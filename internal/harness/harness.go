@@ -48,6 +48,7 @@ type Session struct {
 	File *loops.File
 
 	language language
+	macros   []string   // those of the Sizes that are
 	planning sync.Mutex // a front end reads nests on demand, and caches what it learns
 }
 
@@ -225,7 +226,7 @@ func (s *Session) checkSizes(subjects ...*Subject) error {
 			delete(s.Sizes, name)
 			continue
 		}
-		if slices.Contains(known, name) {
+		if slices.Contains(known, name) || slices.Contains(s.macros, name) {
 			continue
 		}
 		problem := diag.At(subjects[0].Pos, "-p: the loops have no integer input %s", name)

@@ -149,7 +149,7 @@ func TestSizesAndWork(t *testing.T) {
 		{nil, "ld=20 n=20", 210}, // as large as b allows
 		{harness.Sizes{"n": 4}, "ld=4 n=4", 10},
 		{harness.Sizes{"ld": 7}, "ld=7 n=7", 28},
-		{harness.Sizes{"WIDTH": 25}, "ld=25 n=25", 325},
+		{harness.Sizes{"WIDTH": 25}, "WIDTH=25 ld=25 n=25", 325},
 	} {
 		subject := region(t, triangle, harness.Options{Sizes: test.given})
 		w := must(subject.Workload(t.Context(), build(t, subject, harness.Variant{})))(t)

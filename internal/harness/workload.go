@@ -200,6 +200,9 @@ func (s *Subject) cook(ctx context.Context, original *Program, t trial, r recipe
 		return nil, err
 	}
 	w := &Workload{Sizes: s.shape.labelled(t.at), layout: t.layout, given: t.given, blocks: t.arrange(t.where, roomy), path: file.Name()}
+	for _, macro := range s.session.macros {
+		w.Sizes[macro] = s.session.Sizes[macro]
+	}
 	for _, port := range s.shape.ports {
 		if value, given := t.given[port.Label]; given {
 			w.Sizes[port.Label] = value

@@ -83,8 +83,16 @@ func (f *File) FunctionStub(name string, other *File, callee string, regions []*
 	})
 }
 
-// IsMacro reports whether a name is a macro at the end of the file.
-func (f *File) IsMacro(name string) bool { return f.unit.ast.Macros[name] != nil }
+// Macro returns what an object-like macro stands for at the end of the file, or "".
+func (f *File) Macro(name string) string {
+	var texts []string
+	if m := f.unit.ast.Macros[name]; m != nil && !m.IsFnLike {
+		for _, t := range m.ReplacementList() {
+			texts = append(texts, t.SrcStr())
+		}
+	}
+	return strings.Join(texts, " ")
+}
 
 // Defines reports whether the file itself defines a function.
 func (f *File) Defines(name string) bool { return f.definition(name) != nil }
@@ -159,17 +167,16 @@ func (s *source) openConditionals(offset int) int {
 	return depth
 }
 
-// Redefine returns text with another value in each #define of an object-like macro, and whether it has one.
-func Redefine(text []byte, name string, value int64) ([]byte, bool) {
-	found := false
+// Redefine returns text with another value in each #define of an object-like macro.
+func Redefine(text []byte, name string, value int64) []byte {
 	for _, it := range slices.Backward(slices.Collect(lex(string(text)))) {
 		if it.directive() != "define" || len(it.words) < 3 || it.words[1].text != name || !it.words[2].spaced {
 			continue
 		}
 		last := it.words[len(it.words)-1]
-		text, found = slices.Concat(text[:it.words[2].offset], fmt.Append(nil, value), text[last.offset+len(last.text):]), true
+		text = slices.Concat(text[:it.words[2].offset], fmt.Append(nil, value), text[last.offset+len(last.text):])
 	}
-	return text, found
+	return text
 }
 
 // localTypes returns the declarations of the types and enumerators that the function makes

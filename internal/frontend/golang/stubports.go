@@ -86,7 +86,7 @@ func (b *binder) bind(roots []*types.Var, regions ...*loops.Region) error {
 
 // object returns what a Source denotes, without the conversion that a kernel needs.
 func (b *binder) object(source string) string {
-	for _, wrapper := range []string{b.prefix + "Bit(", b.prefix + "Bytes(", "len("} {
+	for _, wrapper := range []string{b.prefix + "Bit(", b.prefix + "Text(", "len("} {
 		if inner, found := strings.CutPrefix(source, wrapper); found {
 			source = strings.TrimSuffix(inner, ")")
 		}
