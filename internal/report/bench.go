@@ -41,6 +41,7 @@ const (
 	benchMissing     = "n/a"
 	benchMultiplexed = "*"
 	benchLongestHead = 24
+	benchLongestPlan = 240
 )
 
 func newBenchView(b *measure.Bench) *benchView {
@@ -78,7 +79,7 @@ func (v *benchView) head(t *measure.BenchTable, c *measure.BenchColumn) string {
 		head = fmt.Sprint("variant ", 1+slices.IndexFunc(t.Columns, func(other *measure.BenchColumn) bool { return other.Variant == c.Variant }))
 	}
 	if about := cmp.Or(c.Plan, c.Variant); strings.ReplaceAll(about, " ", "") != strings.ReplaceAll(head, " ", "") {
-		v.remark("%s: %s", head, about)
+		v.remark("%s: %s", head, text.Snip(about, benchLongestPlan, "... (--json has all of it)"))
 	}
 	return head
 }
