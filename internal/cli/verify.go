@@ -196,6 +196,9 @@ func (v *verifyFlags) report(subject *harness.Subject, program *harness.Program,
 	if verdict.Decayed {
 		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: on all data some results are NaN, infinite or subnormal, which may hide a fault"))
 	}
+	if verdict.Skipped > verdict.Trials/4 {
+		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: %s skipped; in the last, %v", count(verdict.Skipped, "trial"), verdict.Obstacle))
+	}
 	if program.Serial {
 		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: %s builds no OpenMP, so only one thread was tried", program.Command[0]))
 	}

@@ -125,7 +125,9 @@ func (c *cLanguage) compile(ctx context.Context, p *Program, toolchain Toolchain
 	if err != nil {
 		return err
 	}
-	p.Source, p.Binary = filepath.Join(p.dir, filepath.Base(c.File.Name)), filepath.Join(p.dir, "polyloop-run")
+	// gcc passes the name on to the assembler with no escapes.
+	name := strings.NewReplacer(`"`, "_", `\`, "_", "\n", "_").Replace(filepath.Base(c.File.Name))
+	p.Source, p.Binary = filepath.Join(p.dir, name), filepath.Join(p.dir, "polyloop-run")
 	driver := filepath.Join(p.dir, "polyloop-driver.c")
 	if err := errors.Join(os.WriteFile(p.Source, text, 0o600), os.WriteFile(driver, cDriver, 0o600)); err != nil {
 		return err

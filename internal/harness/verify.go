@@ -33,7 +33,10 @@ type Verdict struct {
 	Optimised int   // how many of them took the fast path
 	Threads   []int // the counts that were used
 	Largest   Sizes // of the trial with the most work
-	Decayed   bool  // no trial had only ordinary numbers as results
+	// Skipped counts the trials that could not be made, and Obstacle says why for the last.
+	Skipped  int
+	Obstacle error
+	Decayed  bool // no trial had only ordinary numbers as results
 }
 
 // A Failure is a trial in which the program went wrong. Its error is a *Mismatch or a *Fault.
@@ -47,7 +50,6 @@ func (f *Failure) Unwrap() error { return f.error }
 // Verify runs both programs on generated data of many sizes, from small to large, and compares their results.
 func (s *Subject) Verify(ctx context.Context, original, program *Program, v Verification) (*Verdict, error) {
 	verdict := &Verdict{Decayed: true}
-	var obstacle error
 	var most, spent float64
 	for i := 0; i < v.Trials && spent < maxAllInstances; i++ {
 		w, err := s.draw(ctx, original, v, i)
@@ -56,7 +58,7 @@ func (s *Subject) Verify(ctx context.Context, original, program *Program, v Veri
 		}
 		fault, faulted := errors.AsType[*Fault](err)
 		if _, unfit := errors.AsType[*diag.Diagnostic](err); unfit || faulted && !fault.hung || errors.Is(err, errNoSizes) {
-			obstacle = err // as a division by a size of 0 is
+			verdict.Skipped, verdict.Obstacle = verdict.Skipped+1, err // such as a division by a size of 0
 			continue
 		}
 		if err == nil {
@@ -71,7 +73,7 @@ func (s *Subject) Verify(ctx context.Context, original, program *Program, v Veri
 		}
 	}
 	if verdict.Trials == 0 {
-		return nil, obstacle
+		return nil, verdict.Obstacle
 	}
 	if program.FastPath != nil && verdict.Optimised == 0 {
 		return nil, diag.At(s.Pos, "the fast path never ran, so nothing was verified%s", with(verdict.Largest)).

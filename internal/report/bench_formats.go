@@ -65,7 +65,7 @@ func benchValues(b *measure.Bench, c *measure.BenchColumn, round int) []benchfmt
 	return values
 }
 
-// BenchHTML writes benchmarks as one page, with a chart above each table.
+// BenchHTML writes benchmarks as one page, with a chart beside each table.
 func BenchHTML(w io.Writer, benches []*measure.Bench) error {
 	var views []*benchView
 	for _, b := range benches {

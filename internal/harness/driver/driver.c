@@ -109,5 +109,5 @@ int main(int argc, char **argv) {
     if (keep && blocks[i].writable)
       fwrite(bases[i], blocks[i].size, 1, output);
   driver_need(!ferror(output) && !fclose(output), "output");
-  return 0;
+  _exit(0); /* without the handlers of the user or of a sanitizer */
 }
