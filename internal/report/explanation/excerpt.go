@@ -2,6 +2,7 @@ package explanation
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ func excerpt(file *loops.File, outcome pipeline.Outcome) Excerpt {
 	lines := splitLines(bytes.TrimPrefix(file.Text, []byte("\ufeff")))
 	first, last := outcome.Pos.Line, outcome.Pos.Line
 	if source := sourceOf(file, outcome); source != nil && source.Start < source.End {
-		first, last = len(splitLines(file.Text[:source.Start])), len(splitLines(file.Text[:source.End-1]))
+		first, last = len(splitLines(file.Text[:source.Start])), len(splitLines(bytes.TrimRight(file.Text[:source.End], "\r\n")))
 	} else if outcome.Refusal != nil && outcome.Refusal.Pos.File == outcome.Pos.File {
 		last = max(last, outcome.Refusal.Pos.Line) + 1
 	}
@@ -59,24 +60,37 @@ func nestAt(file *loops.File, pos diag.Pos) *loops.Nest {
 	return nil
 }
 
-// fastPath cuts a kernel's function out of the output, where a comment names the region's line.
-// In Go that function only chooses among variants, and the one with the kernel's plan is wanted.
-// Failing all that, it prints the kernel in no particular language.
+// fastPath cuts a kernel's functions out of the output, where they follow a comment that names
+// the region's line. Failing that, it prints the kernel in no particular language.
 func fastPath(result *pipeline.Result, kernel *loops.Kernel) string {
-	const rest = `(?s:.*?)^\}\n`
 	output := strings.Join(splitLines(result.Output), "\n")
-	heading := `(?m)the fast path of .*:` + itoa(int64(kernel.Region.Pos.Line)) + `\b(?s:.*?)`
-	match := regexp.MustCompile(heading + `^((?:static \w+|func) ([^(]+)` + rest + `)`).FindStringSubmatch(output)
-	if match != nil && pipeline.IsGo(result.File.Name) {
-		steps := regexp.QuoteMeta("\t" + strings.ReplaceAll(kernel.Plan, "; ", ";\n//\t"))
-		match = regexp.MustCompile(`(?m)` + steps + `\n(func (` + regexp.QuoteMeta(match[2]) + `\w+)` + rest + `)`).FindStringSubmatch(output)
-		if match != nil { // and the functions that it calls, which follow it
-			variant := regexp.QuoteMeta(match[2])
-			match = regexp.MustCompile(`(?m)^(func ` + variant + `\(` + rest + `(?:\n(?://.*\n)*func ` + variant + rest + `)*)`).FindStringSubmatch(output)
-		}
+	heading := `the\W+fast\W+path\W+of[^{]*?:` + itoa(int64(kernel.Region.Pos.Line)) + `\.\s(?s:.*?)`
+	var code string
+	if pipeline.IsGo(result.File.Name) {
+		code = goVariant(output, captured(output, heading+`^func ([^(]+)`), kernel.Plan)
+	} else {
+		code = captured(output, heading+`^(static (?s:.*?))^#pragma GCC diagnostic pop`)
 	}
-	if match == nil {
-		return loops.Format(kernel.Body)
+	return cmp.Or(code, loops.Format(kernel.Body))
+}
+
+// goVariant returns, of the variants that a function chooses from, the one with a given plan,
+// and the functions that serve it. Their names all extend its own.
+func goVariant(output, chooser, plan string) string {
+	const rest = `(?s:.*?)^\}\n`
+	steps := regexp.QuoteMeta("\t" + strings.ReplaceAll(plan, "; ", ";\n//\t"))
+	name := captured(output, steps+`\nfunc (`+regexp.QuoteMeta(chooser)+`\w+)`)
+	if chooser == "" || name == "" {
+		return ""
 	}
-	return match[1]
+	name = regexp.QuoteMeta(name)
+	return captured(output, `^(func `+name+`\(`+rest+`(?:\n(?://.*\n)*func `+name+rest+`)*)`)
+}
+
+// captured returns the group of a pattern's first match, or "".
+func captured(text, pattern string) string {
+	if match := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }

@@ -108,6 +108,26 @@ func TestRealPlans(t *testing.T) {
 	}
 }
 
+// Each region gets its own code, also where a long name wraps the comment above it.
+func TestExcerpts(t *testing.T) {
+	source := "\ufeff" + strings.ReplaceAll(inFunction(forI+"\n\tx[i] = 1;\n#pragma endscop\n#pragma scop\n"+forI+"u[i] = 2;"), "\n", "\r\n")
+	result, err := pipeline.Optimise(strings.Repeat("größere Ordner/", 9)+"f.c", []byte(source), pipeline.Options{Target: target.Portable(), Plan: "parallel(i)"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	file, err := explanation.Of(result, explanation.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []string{"{4 [" + forI + " \tx[i] = 1;]}", "{8 [" + forI + "u[i] = 2;]}"} {
+		r := file.Regions[i]
+		testregion.Expect(t, fmt.Sprint(r.Source), want)
+		if !strings.HasPrefix(r.Output, "static ") || strings.Contains(r.Output, "] = 2;") != (i == 1) || !strings.HasSuffix(r.Output, "return 1;\n}\n") {
+			t.Errorf("region %d has the code:\n%s", i, r.Output)
+		}
+	}
+}
+
 func TestSmallTilesAreDrawnAsTheyAre(t *testing.T) {
 	for plan, want := range map[string]string{
 		"tile(i, j, 3, 5)":   "tile(i, j, 3, 5)",

@@ -53,7 +53,7 @@ func isDerived(p *model.Param) bool { return variableOf(p) == nil }
 
 // spelling returns a parameter as the source writes it, such as len(a) or grid->n.
 func spelling(p *model.Param) string {
-	if v := variableOf(p); v != nil && v.Source != "" && !strings.Contains(v.Source, " ") {
+	if v := variableOf(p); v != nil && v.Source != "" && !strings.Contains(v.Source, "sizeof") {
 		return v.Source
 	}
 	return p.Name

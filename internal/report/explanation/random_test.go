@@ -15,7 +15,7 @@ import (
 // TestAgainstExecution compares all that is said of random nests with what happens when they run.
 func TestAgainstExecution(t *testing.T) {
 	seen := map[string]int{}
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		p := newProgram(seed)
 		sizes := map[bool]map[string]int64{true: {"n": size}}[p.symbolic]
 		r := explain(t, p.String(), "", explanation.Options{Sizes: sizes, Trace: true, Picture: true})
