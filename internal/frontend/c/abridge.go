@@ -54,15 +54,15 @@ func (a *abridger) read(isValid func() bool) *cc.AST {
 	if problem == nil {
 		return whole
 	}
-	if !isValid() {
+	if !a.omit(explain(a.main.name, err)) || !isValid() {
 		panic(problem)
 	}
 	for range maxOmissions {
-		if !a.omit(explain(a.main.name, err)) {
-			break
-		}
 		if ast, err = a.parse(a.spell); err == nil {
 			return ast
+		}
+		if !a.omit(explain(a.main.name, err)) {
+			break
 		}
 	}
 	panic(problem.WithHint("the compiler accepts this, but polyloop's C parser does not; %s", splitHint))
@@ -144,7 +144,7 @@ func (a *abridger) omit(cause *diag.Diagnostic) bool {
 	}
 	at, outline := s.index(s.lineStarts[cause.Pos.Line-1]+cause.Pos.Column)-1, s.declarations()
 	i := slices.IndexFunc(outline, func(d declaration) bool { return d.first <= at && at <= d.last })
-	if i < 0 {
+	if i < 0 || s.items[at].directive() != "" {
 		return false
 	}
 	d := outline[i]

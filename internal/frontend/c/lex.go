@@ -62,6 +62,7 @@ type lexer struct {
 func newLexer(text string) *lexer {
 	l := &lexer{removed: []int{0}}
 	var joined strings.Builder
+	joined.Grow(len(text))
 	for line := range strings.Lines(text) {
 		kept := strings.TrimSuffix(strings.TrimSuffix(line, "\\\n"), "\\\r\n")
 		joined.WriteString(kept)
@@ -87,9 +88,10 @@ func (l *lexer) original(offset int) int {
 func lex(text string) iter.Seq[item] {
 	return func(yield func(item) bool) {
 		l := newLexer(text)
+		var line []token
 		for lead := l.at; l.at < len(l.text); {
 			start := l.at
-			line := l.line()
+			line = l.appendLine(line[:0])
 			if len(line) > 0 && !yieldLine(line, l.original(lead), l.original(l.at), yield) {
 				return
 			}
@@ -102,7 +104,7 @@ func lex(text string) iter.Seq[item] {
 
 func yieldLine(line []token, lead, next int, yield func(item) bool) bool {
 	if line[0].text == "#" {
-		return yield(item{token: line[0], words: line[1:], lead: lead, next: next})
+		return yield(item{token: line[0], words: slices.Clone(line[1:]), lead: lead, next: next})
 	}
 	for i, t := range line {
 		it := item{token: t, lead: lead, next: -1}
@@ -117,9 +119,8 @@ func yieldLine(line []token, lead, next int, yield func(item) bool) bool {
 	return true
 }
 
-// line returns the tokens up to the next newline that is not in a comment.
-func (l *lexer) line() []token {
-	var line []token
+// appendLine appends the tokens up to the next newline that is not in a comment.
+func (l *lexer) appendLine(line []token) []token {
 	for spaced := true; l.at < len(l.text); {
 		rest := l.text[l.at:]
 		if rest[0] == '\n' {

@@ -84,8 +84,10 @@ func (s *survey) onPragma(words []cc.Token) error {
 func (s *survey) instrument(file *source) string {
 	// The system's code is trusted not to explode unless a macro of the user's gets into it.
 	// Leaving it out saves most of the survey's time.
-	trusted := file.system && !slices.ContainsFunc(file.items, func(it item) bool { return s.own[it.text] })
+	isOwn := func(t token) bool { return s.own[t.text] }
+	trusted := file.system && !slices.ContainsFunc(file.items, func(it item) bool { return isOwn(it.token) })
 	var text strings.Builder
+	text.Grow(len(file.text) / 2)
 	var conditions []*[]item // of each open #if, with its #elifs
 	for i, it := range file.items {
 		directive := it.directive()
@@ -105,7 +107,9 @@ func (s *survey) instrument(file *source) string {
 			before, after = func() { s.enterHeader(file, it) }, func() { s.depth-- }
 		case it.opensConditional():
 			section := &[]item{it}
-			conditions, before = append(conditions, section), func() { s.checkConditions(file, *section) }
+			if conditions = append(conditions, section); !trusted || slices.ContainsFunc(it.words, isOwn) {
+				before = func() { s.checkConditions(file, *section) }
+			}
 		case directive == "elif" && len(conditions) > 0:
 			section := conditions[len(conditions)-1]
 			*section = append(*section, it)
