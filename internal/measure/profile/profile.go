@@ -82,7 +82,8 @@ type profiler struct {
 
 // Take profiles a region.
 func Take(ctx context.Context, subject *harness.Subject, opts Options) (*Profile, error) {
-	p := &profiler{Profile: &Profile{Region: subject.Name, Position: subject.Pos.String()}, opts: opts, subject: subject, perf: perf.Open(ctx)}
+	p := &profiler{Profile: &Profile{Region: subject.Name, Position: subject.Pos.String(), Gaps: []Gap{}, Trials: []Trial{}},
+		opts: opts, subject: subject, perf: perf.Open(ctx)}
 	for _, stage := range [Stages]func(context.Context) error{
 		p.build, p.load, p.count, p.sample, p.probe, p.predict, p.experiment, p.judge, p.tryRemedies,
 	} {

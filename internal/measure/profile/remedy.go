@@ -115,13 +115,16 @@ func remedies(cause Cause, s *model.Statement, alone bool, t target.Target) []re
 
 // plans returns the remedy's step alone, then after the steps that may make room for it: those
 // that give the statement loops of its own, and its temporaries storage of their own.
-func (r remedy) plans(s *model.Statement) []string {
+func (r remedy) plans(region *model.Region, s *model.Statement) []string {
 	var apart, expanded []string
 	for depth := len(s.Loops) - 2; depth >= r.from; depth-- {
 		apart = append(apart, plan.Distribute{Loop: plan.Loops{Statement: s.Name, Names: []string{s.Loops[depth].Counter}}}.String())
 	}
-	if a := s.Write.Array; a.Rank == 0 {
-		expanded = append(expanded, "expand("+a.Name+")")
+	for _, other := range region.Statements {
+		a := other.Write.Array
+		if step := "expand(" + a.Name + ")"; a.Rank == 0 && !a.LiveOut && len(other.Loops) > 0 && other.Loops[0] == s.Loops[0] && !slices.Contains(expanded, step) {
+			expanded = append(expanded, step)
+		}
 	}
 	var texts []string
 	for _, before := range [][]string{nil, apart, slices.Concat(expanded, apart)} {

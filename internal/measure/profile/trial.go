@@ -48,12 +48,16 @@ func (p *profiler) tryRemedies(ctx context.Context) error {
 		p.tryAutomatic(ctx, Trial{Why: "the planner may then cut the chain", Regroups: true})
 	}
 	p.advise()
+	if p.busy && len(p.Trials) > 0 {
+		p.Advice = append(p.Advice, "Other programs were using the cores, which hurts threads most. Measure again on a quiet machine.")
+	}
 	return nil
 }
 
 func (p *profiler) tryStep(ctx context.Context) {
-	for _, r := range remedies(p.Verdict.Cause, p.hot, len(p.subject.Outcome.Model.Statements) == 1, p.subject.Options.Target) {
-		for _, steps := range r.plans(p.hot) {
+	region := p.subject.Outcome.Model
+	for _, r := range remedies(p.Verdict.Cause, p.hot, len(region.Statements) == 1, p.subject.Options.Target) {
+		for _, steps := range r.plans(region, p.hot) {
 			t := Trial{Plan: steps, Why: r.why, Regroups: r.reassociate}
 			if p.prepare(ctx, &t) && (!threaded(t.program.FastPath) || p.cores() > 1) {
 				p.measure(ctx, t)
@@ -126,9 +130,6 @@ func (p *profiler) race(ctx context.Context, t *Trial) error {
 }
 
 func (p *profiler) advise() {
-	if p.busy {
-		p.Advice = append(p.Advice, "Other programs were using the cores, which hurts threads most. Measure again on a quiet machine.")
-	}
 	advice := map[Cause]string{
 		NearPeak:  "Only more threads, a narrower type or less arithmetic can gain much.",
 		Bandwidth: "No order of this loop moves less data. Use a narrower type, or fuse it with the loops that make or use the data.",
