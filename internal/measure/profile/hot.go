@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"polyloop/internal/measure/asm"
 	"polyloop/internal/measure/perf"
@@ -200,7 +201,7 @@ func (l *HotLoop) quoteSource(generated string) {
 			files[in.File] = strings.Split(string(text), "\n")
 		}
 		if lines := files[in.File]; 0 < in.Line && in.Line <= len(lines) {
-			in.Source = strings.Join(strings.Fields(lines[in.Line-1]), " ")
+			in.Source = strings.Join(strings.FieldsFunc(lines[in.Line-1], func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 		}
 		if in.File == generated {
 			in.File = "generated"
