@@ -12,6 +12,7 @@ import (
 // uses counts as one more coordinate. The time does not grow with the number of points.
 func (s Set) Count() (*big.Int, bool) {
 	sv, names := newSolver(), append(s.Params(), s.tuple.dims()...)
+	sv.work.Steps *= 4 // its steps are cheap ones
 	var total exact.Int
 	for i := range s.disjuncts {
 		for _, c := range sv.subtract(s.disjuncts[i:i+1], s.disjuncts[:i]) {

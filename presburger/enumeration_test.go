@@ -86,6 +86,13 @@ func TestLexOptimaAgainstEnumeration(t *testing.T) {
 	})
 }
 
+func TestUnfoldKeepsThePoints(t *testing.T) {
+	forSeeds(t, 40, func(t *testing.T, g generator) {
+		s := g.set()
+		checkPoints(t, "Unfold", s.Unfold(), g.names, func(p point) bool { return has(s, p) })
+	})
+}
+
 func TestPrintedSetsParseBack(t *testing.T) {
 	forSeeds(t, 300, func(t *testing.T, g generator) {
 		a := g.set()

@@ -15,6 +15,20 @@ func (s Set) Eliminate(names ...string) Set {
 	return s.with(sv.eliminate(s.disjuncts, names))
 }
 
+// Unfold returns the same points without the divisions that equalities name: c = floor(i/32)
+// becomes 32c <= i < 32c + 32. Strides keep theirs.
+func (s Set) Unfold() Set {
+	sv := newSolver()
+	defer sv.release()
+	var result []conjunction
+	for _, c := range s.disjuncts {
+		names := c.vars()
+		lifted, all := sv.liftDivs(c, names)
+		result = append(result, sv.eliminate([]conjunction{lifted}, all[len(names):])...)
+	}
+	return s.with(result)
+}
+
 func (sv *solver) eliminate(cs []conjunction, names []string) []conjunction {
 	var result []conjunction
 	for _, c := range sv.nonEmpty(cs) {

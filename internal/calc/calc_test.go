@@ -66,6 +66,12 @@ func TestPrinting(t *testing.T) {
 		"card { A[i] : 0 <= i < 3; B[i, i]: i = 7 }": "{ 4 }",
 		"card S * [n] -> { : n = 1000000000000 }":    "[n] -> { 500000000000500000000000 : n = 1000000000000 }",
 		"card { }; card { [i] : i > 0 }":             "{ 0 }\n{ infty }",
+		"codegen { S[i, j] -> [floor(i/32), floor(j/32), i, j] } * S": `
+for (int c0 = 0; c0 < floord(n + 31, 32); c0 += 1)
+  for (int c1 = 0; c1 <= c0; c1 += 1)
+    for (int c2 = 32 * c0; c2 < min(n, 32 * c0 + 32); c2 += 1)
+      for (int c3 = 32 * c1; c3 <= min(c2, 32 * c1 + 31); c3 += 1)
+        S(c2, c3);`,
 		"codegen M * S": `
 for (int c0 = 0; c0 < n; c0 += 1)
   for (int c1 = c0; c1 < n; c1 += 1)

@@ -76,7 +76,7 @@ func (b *builder) statement(m presburger.Map) statement {
 		renamed[name] = presburger.Var(dim(b.shared + i))
 		s.Write.Subscripts = append(s.Write.Subscripts, renamed[name])
 	}
-	s.Domain = m.Formula().Substitute(renamed)
+	s.Domain = m.Formula().Substitute(renamed).Unfold()
 	for d := len(to.Dims); d < b.shared; d++ {
 		s.Domain = s.Domain.And(presburger.EQ(presburger.Var(dim(d)), presburger.Expr{}))
 	}
