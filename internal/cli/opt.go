@@ -39,7 +39,7 @@ the same signature is generated in files beside the source, for all CPUs. The op
   polyloop opt matmul.go
   polyloop opt --check ./...
   polyloop opt --func matmul --plan 'interchange(j,k); parallel(i)' kernel.c
-  polyloop opt --print-plan kernel.c -o /dev/null`,
+  polyloop opt --print-plan kernel.c > kernel.plan`,
 		Args: o.checkArgs,
 		RunE: func(command *cobra.Command, args []string) error {
 			options, err := o.options()
@@ -62,7 +62,7 @@ the same signature is generated in files beside the source, for all CPUs. The op
 	flags.BoolVar(&o.strict, "strict", false, "fail, and write nothing, if a marked region or the whole file is left alone")
 	flags.BoolVar(&o.check, "check", false, "write nothing, and fail if generated Go files are out of date")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "say why each nest that is not marked was left alone")
-	flags.BoolVar(&o.printPlan, "print-plan", false, "print the plan of each optimised region on standard error")
+	flags.BoolVar(&o.printPlan, "print-plan", false, "print the plans as a plan file; the code is then written only to a file that -o names")
 	return command
 }
 
@@ -83,12 +83,20 @@ func (o *optFlags) run(name string, options pipeline.Options, stdout, stderr io.
 	if err != nil {
 		return err
 	}
-	return writeOutput(o.output, result.Output, stdout)
+	if !o.printPlan {
+		return writeOutput(o.output, result.Output, stdout)
+	}
+	if o.output != "" && o.output != "-" {
+		if err := writeOutput(o.output, result.Output, stdout); err != nil {
+			return err
+		}
+	}
+	return writeOutput("", []byte(result.PlanFile()), stdout)
 }
 
 // reportFound sums up a file without marked regions.
 func (o *optFlags) reportFound(name, function string, nests []pipeline.Outcome, stderr io.Writer) error {
-	o.reportNests(nests, o.verbose, stderr)
+	reportNests(nests, o.verbose, stderr)
 	optimised := len(pipeline.Optimised(nests...))
 	note := diag.At(diag.Pos{File: name}, "%s optimised, %d left alone", count(optimised, "region"), len(nests)-optimised)
 	switch {
@@ -117,15 +125,13 @@ func (o *optFlags) reportMarked(regions []pipeline.Outcome, stderr io.Writer) er
 			refused++
 		}
 		switch {
-		case region.Refusal == nil && o.printPlan:
-			fmt.Fprintf(stderr, "%s: %s: %s\n", region.Pos, region.Func, region.Plan)
 		case region.Refusal == nil, region.Divided && len(region.Nests) > 0:
 		case optimised == 0:
 			explain(region, "left alone", stderr)
 		default:
 			explain(region, "optimised only in "+count(optimised, "part"), stderr)
 		}
-		o.reportNests(region.Nests, o.verbose || region.Divided, stderr)
+		reportNests(region.Nests, o.verbose || region.Divided, stderr)
 	}
 	if refused > 0 && o.strict {
 		return fmt.Errorf("--strict: %d of %d regions left alone; nothing was written", refused, len(regions))
@@ -133,14 +139,10 @@ func (o *optFlags) reportMarked(regions []pipeline.Outcome, stderr io.Writer) er
 	return nil
 }
 
-// reportNests prints a nest's plan under its name, which a user cannot tell from the text at a glance.
-func (o *optFlags) reportNests(nests []pipeline.Outcome, reasons bool, stderr io.Writer) {
+func reportNests(nests []pipeline.Outcome, reasons bool, stderr io.Writer) {
 	for _, nest := range nests {
-		switch {
-		case nest.Refusal != nil && reasons:
+		if nest.Refusal != nil && reasons {
 			explain(nest, "left alone", stderr)
-		case nest.Refusal == nil && o.printPlan:
-			fmt.Fprintf(stderr, "%s: %s: %v; %s\n", nest.Pos, nest.Func, nest.Name, nest.Plan)
 		}
 	}
 }
