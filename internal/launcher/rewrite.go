@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync"
 
 	backend "polyloop/internal/backend/c"
 	"polyloop/internal/diag"
@@ -31,13 +32,13 @@ type rewrite struct {
 // sourcesWithLoops returns the sources that are worth a closer look.
 func (c *command) sourcesWithLoops(log *log) []*rewrite {
 	var sources []*rewrite
-	obstacle := c.obstacle()
+	obstacle := sync.OnceValue(c.obstacle)
 	for _, a := range c.with(input) {
 		if a.value != "c" {
 			continue
 		}
 		r := &rewrite{argument: a, name: a.words[0]}
-		err := obstacle
+		err := obstacle()
 		if err == nil {
 			err = r.read()
 		}

@@ -107,6 +107,13 @@ func FuzzLexAndExpand(f *testing.F) {
 	})
 }
 
+func TestDigitSeparators(t *testing.T) {
+	region := translated(t, "#define N 0x1'00\nvoid f(int *a) {«a[N] = 1'000'000 + 'a';»}")
+	if got, want := oneLine(region.Body), "a[N] = 1000000 + 97;"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestUnparsedCodeIsSkipped(t *testing.T) {
 	testenv.Tool(t, "cc", "gcc")
 	const loop = "for (int i = 0; i < n; i++) a[i]++;"

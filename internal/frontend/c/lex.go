@@ -179,6 +179,7 @@ func tokenLength(s string) int {
 func numberLength(s string) int {
 	n := 1
 	for n < len(s) && (isIdentifier(s[n:]) || isDigit(s[n]) || s[n] == '.' ||
+		s[n] == '\'' && n+1 < len(s) && (isIdentifier(s[n+1:]) || isDigit(s[n+1])) ||
 		(s[n] == '+' || s[n] == '-') && strings.IndexByte("eEpP", s[n-1]) >= 0) {
 		n++
 	}

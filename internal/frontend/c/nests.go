@@ -233,7 +233,8 @@ func (s *site) checkUnmarked() {
 		refuse(s.pos(above[i].offset), "", "#pragma polyloop off is above %s", s.fn.Declarator.Name())
 	}
 	named := s.history.reach(words(above))
-	if named["__attribute__"] && (named["optimize"] || named["__optimize__"] || named["optnone"]) {
+	options := []string{"optimize", "__optimize__", "optnone", "target", "__target__", "target_clones"}
+	if (named["__attribute__"] || named["gnu"]) && slices.ContainsFunc(options, func(name string) bool { return named[name] }) {
 		refuse(s.where, "", "%s has options of its own, which a kernel would not share", s.fn.Declarator.Name())
 	}
 	for _, it := range s.items[s.index(s.end):] {

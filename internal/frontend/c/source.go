@@ -44,12 +44,25 @@ func newSource(name string, text []byte) *source {
 			blank(clean[it.offset:it.next])
 			continue
 		}
+		joinDigits(clean, &it.token)
+		for i := range it.words {
+			joinDigits(clean, &it.words[i])
+		}
 		s.items = append(s.items, it)
 		depth.check(s, it)
 	}
 	blankAttributes(clean)
 	s.text = string(clean)
 	return s
+}
+
+// joinDigits takes the separators out of a number such as 1'000, which cc/v4 does not know.
+func joinDigits(text []byte, t *token) {
+	if isNumber(t.text) && strings.Contains(t.text, "'") && bytes.HasPrefix(text[t.offset:], []byte(t.text)) {
+		blank(text[t.offset:][:len(t.text)])
+		t.text = strings.ReplaceAll(t.text, "'", "")
+		copy(text[t.offset:], t.text)
+	}
 }
 
 // blankAttributes removes the standard attributes of C23, which cc/v4 lacks and which change no meaning.
