@@ -27,9 +27,9 @@ class Viewer {
   // declutter starts without the path where arrows would hide it, and with one dot's arrows where they would hide each other.
   declutter() {
     const { arrows, runs } = this.panels[0].space;
-    const density = arrows.filter(({ kind }) => kind === "flow").length / runs.length;
-    if (density <= 1) return;
-    if (density > 3.5) this.controls.arrows.value = "chosen";
+    const flows = arrows.filter(({ kind }) => kind === "flow").length;
+    if (flows <= runs.length) return;
+    if (flows > Math.min(3.5 * runs.length, 800)) this.controls.arrows.value = "chosen";
     else this.controls.path.checked = false;
     this.draw();
   }
@@ -53,7 +53,10 @@ class Viewer {
     const fills = (run) => this.axes.every((axis) => axis === NO_AXIS || countersOf(this.region, run.point).includes(axis));
     const nest = bestOf([...groupBy(this.panels[0].runs, nestOf).values()], (runs) => runs.filter(fills).length);
     const deepest = greatest(nest.map((run) => run.loops.length));
-    const first = new Set(nest.filter((run) => deepest < 3 || run.loops.length === deepest).map((run) => run.point.statement));
+    const statementsOf = (runs) => new Set(runs.map((run) => run.point.statement));
+    const main = nest.filter((run) => deepest < 3 || run.loops.length === deepest);
+    const storing = main.filter((run) => this.region.picture.cells[run.point.cells[0]].length > 1);
+    const first = statementsOf(statementsOf(main).size > 3 && storing.length ? storing : main);
     this.boxes = statements.map((_, i) => Object.assign(html("input", { type: "checkbox", name: "statement" }), { checked: first.has(i) }));
     if (statements.length === 1) return;
     this.form.querySelector(".statements").append(...statements.map(({ name, text }, i) =>
