@@ -17,7 +17,10 @@ func Tuning(w io.Writer, r *tune.Result) error {
 	entry := func(name string, e tune.Entry) {
 		time := "not timed"
 		if e.Seconds != nil {
-			time = fmt.Sprintf("%ss ± %.0f%%", scaled(e.Seconds.Median), 100*e.Seconds.Spread())
+			time = scaled(e.Seconds.Median) + "s"
+		}
+		if r.Confirmation != nil {
+			time += fmt.Sprintf(" ± %.0f%%", 100*e.Seconds.Spread())
 		}
 		t.AppendRow(table.Row{name, time, cmp.Or(e.Plan, "your own loops")})
 	}

@@ -104,7 +104,7 @@ func (b *bench) tune(ctx context.Context) error {
 	// Each round is two turns. Calibrating takes a few more, and the rest is for bad luck.
 	end, _ := ctx.Deadline()
 	rounds := min(max(int(time.Until(end)/turn/12), measure.MinRounds), confirmations)
-	searching, cancel := context.WithDeadline(ctx, end.Add(-time.Duration(2*rounds+6)*turn*5/4))
+	searching, cancel := context.WithDeadline(ctx, end.Add(-time.Duration(2*rounds+6)*turn*3/2))
 	defer cancel()
 	own := b.subject.Options
 	s := &search{lab: b, width: min(runtime.GOMAXPROCS(0), 8),

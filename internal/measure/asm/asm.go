@@ -4,6 +4,8 @@ package asm
 
 import (
 	"context"
+	"debug/elf"
+	"debug/gosym"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -50,7 +52,35 @@ func Disassemble(ctx context.Context, binary, name string) ([]Function, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("objdump, which must be GNU's, failed: %w", err)
 	}
-	return Parse(string(text)), nil
+	functions := Parse(string(text))
+	if table := goLines(binary); table != nil {
+		for _, f := range functions {
+			for i, in := range f.Code {
+				f.Code[i].Pos.File, f.Code[i].Pos.Line, _ = table.PCToLine(in.Address)
+			}
+		}
+	}
+	return functions, nil
+}
+
+// goLines returns the runtime's own table of a Go program's lines, or nil for any other program.
+// Some versions of objdump find no lines in Go's DWARF.
+func goLines(binary string) *gosym.Table {
+	file, err := elf.Open(binary)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	lines, code := file.Section(".gopclntab"), file.Section(".text")
+	if lines == nil || code == nil {
+		return nil
+	}
+	data, err := lines.Data()
+	if err != nil {
+		return nil
+	}
+	table, _ := gosym.NewTable(nil, gosym.NewLineTable(data, code.Addr))
+	return table
 }
 
 // Parse reads the output of objdump.

@@ -57,6 +57,9 @@ func TestLoopAround(t *testing.T) {
 		}
 	}
 	loop, _ := flow.LoopAround(4)
+	if !flow.Forks(loop, 3) || flow.Forks(loop, 7) {
+		t.Error("the loop forks at 3, and only ends at 7")
+	}
 	for hot, want := range map[int]string{4: "[6 7 3 4 5]", 11: "[6 7 3 11 12 5]"} {
 		if got := fmt.Sprint(flow.Trip(loop, func(i int) float64 { return map[int]float64{hot: 1}[i] })); got != want {
 			t.Errorf("the trip through %d: got %s, want %s", hot, got, want)
@@ -85,7 +88,7 @@ func TestLongestChain(t *testing.T) {
 
 func TestMix(t *testing.T) {
 	got := MixOf(code(`vfmadd231ps (%rax),%zmm1,%zmm0; vdivss -0x4(%rbp),%xmm1,%xmm2; ja 4 <f>; call 99 <g>; jne 0 <f>`))
-	if want := (Mix{Instructions: 5, Flops: 33, Single: true, Fused: true, VectorBytes: 64, Divisions: 1, Branches: 1, Calls: 1, Stack: 1}); got != want {
+	if want := (Mix{Instructions: 5, Flops: 33, Single: true, Fused: true, VectorBytes: 64, Divisions: 1, Calls: 1, Stack: 1}); got != want {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -70,6 +70,12 @@ func has(loop []int, i int) bool {
 	return found
 }
 
+// Forks reports whether a loop goes on in two ways after an instruction. A test that only
+// leaves the loop, as a bounds check does, is no fork.
+func (f Flow) Forks(loop []int, i int) bool {
+	return len(f.next[i]) == 2 && has(loop, f.next[i][0]) && has(loop, f.next[i][1])
+}
+
 // Trip returns the heaviest way once round a loop, in the order of execution.
 func (f Flow) Trip(loop []int, weight func(i int) float64) []int {
 	entry, heaviest, onward := f.entry(loop), map[int]float64{}, map[int]int{}

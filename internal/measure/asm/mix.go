@@ -14,7 +14,6 @@ type Mix struct {
 	Fused        bool `json:"fused"`       // some are fused multiply-adds
 	VectorBytes  int  `json:"vectorBytes"` // of its widest vector arithmetic; 0 if it has none
 	Divisions    int  `json:"divisions"`   // and square roots
-	Branches     int  `json:"branches"`    // conditional ones, apart from the one that ends the loop
 	Calls        int  `json:"calls"`
 	Stack        int  `json:"stack"` // instructions that touch the stack frame
 }
@@ -23,7 +22,7 @@ type Mix struct {
 func MixOf(loop []Instruction) Mix {
 	floating := regexp.MustCompile(`^v?(add|sub|mul|div|sqrt|(fn?m)(?:add|sub)\d+)([sp])([sd])$`)
 	packed := regexp.MustCompile(`^v?(p(add|sub|mul|madd|min|max|and|or|cmp|dp|s[lr][la]|avg|abs|sad)|(add|sub|mul|div|sqrt|min|max|cmp\w*|fn?m\w+)p[sd]$)`)
-	mix, doubles := Mix{Instructions: len(loop), Branches: -1}, false
+	mix, doubles := Mix{Instructions: len(loop)}, false
 	count := func(n *int, holds bool) {
 		if holds {
 			*n++
@@ -31,7 +30,6 @@ func MixOf(loop []Instruction) Mix {
 	}
 	for _, in := range loop {
 		count(&mix.Divisions, in.Divides())
-		count(&mix.Branches, in.IsJump() && in.fallsThrough())
 		count(&mix.Calls, in.IsCall())
 		count(&mix.Stack, slices.ContainsFunc(in.Operands, func(o string) bool { return strings.HasSuffix(o, "(%rbp)") || strings.HasSuffix(o, "(%rsp)") }))
 		if packed.MatchString(in.Mnemonic) {
@@ -50,7 +48,7 @@ func MixOf(loop []Instruction) Mix {
 			}
 		}
 	}
-	mix.Branches, mix.Single = max(mix.Branches, 0), mix.Flops > 0 && !doubles
+	mix.Single = mix.Flops > 0 && !doubles
 	return mix
 }
 

@@ -99,7 +99,7 @@ func (e *Evidence) CyclesPerTrip() (cycles float64, exact bool) {
 	}
 	trips := e.Iterations
 	// Both arms of a branch are in the count, but a trip takes one.
-	if exact = e.Loop.Mix.Flops > 0 && e.Flops > 0 && e.Loop.Mix.Branches == 0 && *e.Loop.Share > 0.7; exact {
+	if exact = e.Loop.Mix.Flops > 0 && e.Flops > 0 && !e.Loop.Forks && *e.Loop.Share > 0.7; exact {
 		trips = e.Flops / float64(e.Loop.Mix.Flops)
 	}
 	return e.Seconds * float64(e.Threads) * *e.Loop.Share * e.Machine.Hertz / trips, exact

@@ -11,7 +11,7 @@ import (
 // cannot be run, as when uniform data divides by zero, is left out.
 func (p *profiler) experiment(ctx context.Context) error {
 	base, uniform := p.workload, false
-	if p.loop().Mix.Branches > 0 {
+	if p.loop().Forks {
 		if w, err := p.subject.Workload(ctx, p.original, harness.Request{Uniform: true}); err == nil {
 			defer w.Discard()
 			p.Uniform = p.contrast(ctx, base, w)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode"
 
+	"polyloop/internal/harness"
 	"polyloop/internal/measure/asm"
 	"polyloop/internal/measure/perf"
 )
@@ -21,6 +22,7 @@ type HotLoop struct {
 	// Share is that of all samples. Without samples it is nil, and the loop is a guess.
 	Share        *float64      `json:"share"`
 	Instructions []Instruction `json:"instructions"`
+	Forks        bool          `json:"forks"` // there is more than one way through it
 	Mix          asm.Mix       `json:"mix"`
 	Chain        asm.Chain     `json:"chain"`
 
@@ -180,6 +182,7 @@ func describe(f asm.Function, flow asm.Flow, members []int, shares []float64) *H
 		}
 	}
 	loop.Mix = asm.MixOf(loop.trip)
+	loop.Forks = slices.ContainsFunc(members, func(i int) bool { return flow.Forks(members, i) })
 	return loop
 }
 
@@ -192,21 +195,36 @@ func (l *HotLoop) findChain(latencies asm.Latencies, throughput float64) {
 }
 
 // quoteSource fills in the source lines, and shortens the names of their files.
-func (l *HotLoop) quoteSource(generated string) {
+func (l *HotLoop) quoteSource(program *harness.Program, own string) {
 	files := map[string][]string{}
 	for i := range l.Instructions {
 		in := &l.Instructions[i]
 		if _, read := files[in.File]; !read {
-			text, _ := os.ReadFile(in.File) // without it, the line's number still helps
-			files[in.File] = strings.Split(string(text), "\n")
+			files[in.File] = sourceLines(in.File, program, own)
 		}
 		if lines := files[in.File]; 0 < in.Line && in.Line <= len(lines) {
 			in.Source = strings.Join(strings.FieldsFunc(lines[in.Line-1], func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 		}
-		if in.File == generated {
+		if filepath.Dir(in.File) == filepath.Dir(program.Binary) {
 			in.File = "generated"
 		} else if in.File != "" {
 			in.File = filepath.Base(in.File)
 		}
 	}
+}
+
+// sourceLines reads the first of the places where a file of the debug information may be. What is
+// generated for Go is not where its name says, but in an overlay beside the binary.
+func sourceLines(name string, program *harness.Program, own string) []string {
+	dir := filepath.Dir(program.Binary)
+	places := []string{filepath.Join(dir, "overlay-"+filepath.Base(name)), name}
+	if filepath.Base(name) == filepath.Base(own) && filepath.Dir(name) != dir {
+		places = []string{own}
+	}
+	for _, place := range places {
+		if text, err := os.ReadFile(place); err == nil {
+			return strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
+		}
+	}
+	return nil
 }

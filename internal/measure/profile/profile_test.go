@@ -24,6 +24,7 @@ func TestSamplesStandBesideTheirSource(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"a é.c": "void f(int n, double *x) {\n#pragma scop\n  for (int i = 1; i < n; i++)\n    x[i] = x[i-1]/3 + 1\t;\n#pragma endscop\n}\n",
+		"f.go":  "package p\n\n//polyloop:optimize F\nfunc f(n int, x []float64) {\n\tfor i := 1; i < n; i++ {\n\t\tx[i] = x[i-1]/3 + 1\n\t}\n}\n",
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := take(t, name, text, Options{Threads: 1, Event: "no-such-event", Progress: func() {}})

@@ -80,7 +80,7 @@ func countersSay(path []topdown.Share) string {
 }
 
 func (e *Evidence) branches() *Verdict {
-	shown := e.Uniform != nil && e.Uniform.Speedup >= clearGain && e.loop().Mix.Branches > 0
+	shown := e.Uniform != nil && e.Uniform.Speedup >= clearGain && e.loop().Forks
 	if !shown && !e.counted(topdown.BadSpeculation) {
 		return nil
 	}
@@ -192,7 +192,7 @@ func (e *Evidence) frontEnd() *Verdict {
 }
 
 func limits(chain asm.Chain, throughput float64) bool {
-	return chain.Cycles > max(counterChain, 1.15*throughput)
+	return chain.Cycles > max(counterChain, 1.05*throughput)
 }
 
 func (e *Evidence) chain() *Verdict {
@@ -205,7 +205,7 @@ func (e *Evidence) chain() *Verdict {
 	if !longest && !waiting {
 		return nil
 	}
-	v := verdict(Chain, "each iteration waits for a result of the one before, while the core's units stand idle")
+	v := verdict(Chain, "each iteration waits for a result of the one before")
 	if waiting {
 		v.because("A full scheduler is a symptom: its micro-ops are waiting for their operands.")
 	}
