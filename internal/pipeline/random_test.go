@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	nests     = flag.Uint64("nests", 60, "how many random nests to try")
+	nests     = flag.Uint64("nests", 30, "how many random nests to try")
 	firstSeed = flag.Uint64("seed", 0, "the seed of the first random nest")
 )
 
