@@ -62,12 +62,16 @@ func (f *function) callAssembly(body []loops.Stmt) {
 	names.newName("g") // a register
 	var args, results []string
 	for _, u := range uses.Free(body) {
-		name, array := strings.ToLower(u.Name), k.arrays[u.Var]
-		routine.Params = append(routine.Params, amd64.Param{Name: names.newName(name), Var: u.Var, Array: array})
-		if args = append(args, f.expr(loops.Ref(u.Var)).text); u.Written && !array {
+		name, arg := strings.ToLower(u.Name), f.name(u.Var)
+		param := amd64.Param{Name: names.newName(name), Var: u.Var, ByAddress: k.arrays[u.Var]}
+		switch {
+		case f.scope.lookup(u.Var).indirect: // another thread may be the one to assign it
+			arg, param.ByAddress = callOf("unsafe.Pointer", arg).text, true
+		case u.Written && !param.ByAddress:
 			routine.Results = append(routine.Results, amd64.Param{Name: names.newName("last_" + name), Var: u.Var})
-			results = append(results, args[len(args)-1])
+			results = append(results, arg)
 		}
+		routine.Params, args = append(routine.Params, param), append(args, arg)
 	}
 	compiled, err := amd64.Compile(routine)
 	if err != nil {

@@ -120,6 +120,9 @@ func (s *suite) floats(a, b *loops.Expr) {
 
 func (s *suite) integers(a, b *loops.Expr) {
 	apply, highest := loops.Apply, int64(8*s.lane.Size()-1)
+	sum, product := apply(loops.Add, a, b), apply(loops.Mul, a, b) // both overflow
+	s.add(apply(loops.Max, sum, apply(loops.Sub, product, sum)), apply(loops.Shr, apply(loops.Min, sum, product), s.number(1)),
+		apply(loops.Less, sum, s.number(-9)), apply(loops.Div, sum.As(loops.Int8).As(s.lane), s.number(5)))
 	s.add(apply(loops.Complement, a), apply(loops.BitAnd, a, b), apply(loops.BitOr, a, b), apply(loops.BitXor, a, b), apply(loops.Mul, a, s.number(16)))
 	for _, op := range []loops.Op{loops.Shl, loops.Shr} {
 		s.add(apply(op, a, s.number(3)), apply(op, a, s.number(highest)), apply(op, a, apply(loops.BitAnd, b, s.number(highest))))
@@ -234,9 +237,11 @@ func (s *suite) kernels() (assembly, plain []loops.Stmt) {
 	// A vector, which changes nothing, takes the whole loop into assembly.
 	unchanged := (&suite{lanes: 2}).lanesOf(s.a, indexOf(0), indexOf(1))
 	assembly = []loops.Stmt{&loops.Assign{Target: unchanged, Value: unchanged}}
-	lane := loops.Ref(indexVar("lane"))
-	for _, assign := range s.assigns {
-		assembly = append(assembly, assign)
+	lane, odd := loops.Ref(indexVar("lane")), loops.Apply(loops.Less, indexOf(0), loops.Apply(loops.BitAnd, s.i, indexOf(max(s.lanes, 1))))
+	for i, assign := range s.assigns {
+		if assembly = append(assembly, assign); i%5 == 0 { // neither side of a branch may rely on the other
+			assembly[len(assembly)-1] = &loops.If{Cond: odd, Then: []loops.Stmt{assign}, Else: []loops.Stmt{assign}}
+		}
 		var each loops.Stmt = &loops.Assign{Target: assign.Target, Value: inLane(assign.Value, lane)}
 		if assign.Value.Lanes > 0 {
 			each = countTo(lane, s.lanes, 1, &loops.If{Cond: isTouched(assign.Target, lane),
@@ -247,7 +252,7 @@ func (s *suite) kernels() (assembly, plain []loops.Stmt) {
 	return []loops.Stmt{countTo(s.i, elements, max(s.lanes, 1), assembly...)}, []loops.Stmt{countTo(s.i, elements, max(s.lanes, 1), plain...)}
 }
 
-// suites returns, for each type, the widest shape and one other, or all of them.
+// suites returns, for each type, the widest shape, another and perhaps the scalar; or all of them.
 func suites(bytes int) []*suite {
 	var all []*suite
 	random := rand.New(rand.NewPCG(uint64(bytes), 1))
@@ -257,7 +262,7 @@ func suites(bytes int) []*suite {
 			counts = append(counts, lanes)
 		}
 		if !*exhaustive {
-			counts = []int{counts[random.IntN(len(counts))]}
+			counts = []int{0, counts[1+random.IntN(len(counts)-1)]}[random.IntN(2):]
 		}
 		for _, lanes := range append(counts, bytes/lane.Size()) {
 			all = append(all, &suite{lane: lane, lanes: lanes, bytes: bytes, i: loops.Ref(indexVar("i")),

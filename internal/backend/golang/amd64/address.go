@@ -15,7 +15,11 @@ import (
 // its constant is the displacement, the terms that change in the innermost loop are the index,
 // and the others join the base. So a[(i+1)*n + j - 1] is -8(row)(j*8), and all rows share j.
 func (f *function) address(e *loops.Expr) address {
-	base, subscript := f.variable(e.Var), e.Args[0]
+	base := f.variable(e.Var)
+	if len(e.Args) == 0 {
+		return address{base: base}
+	}
+	subscript := e.Args[0]
 	if subscript.Op == loops.InRow {
 		const sliceHeader = 24
 		base = f.defineHere(index(), do("MOVQ", f.offset(base, poly.Of(subscript.Args[0]).Times(sliceHeader)), whole))

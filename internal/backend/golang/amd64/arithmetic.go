@@ -69,15 +69,15 @@ func (f *function) scalarBinary(op loops.Op, a, b *value) *value {
 	case op == loops.BitAnd || op == loops.BitOr || op == loops.BitXor:
 		return f.update(a, logicName(op)+"Q", immediate(b))
 	case op == loops.Add && small:
-		full = f.op(a.shape, "LEAQ", address{base: a, disp: int(b.constant)})
+		full = f.op(a.shape, "LEAQ", address{base: a.low(), disp: int(b.constant)})
 	case op == loops.Add:
-		full = f.op(a.shape, "LEAQ", address{base: a, index: b, scale: 1})
+		full = f.op(a.shape, "LEAQ", address{base: a.low(), index: b.low(), scale: 1})
 	case op == loops.Sub:
-		full = f.update(a, "SUBQ", immediate(b))
+		full = f.update(a.low(), "SUBQ", immediate(b.low()))
 	case op == loops.Mul && small:
-		full = f.op(a.shape, "IMUL3Q", immediate(b), a)
+		full = f.op(a.shape, "IMUL3Q", immediate(b), a.low())
 	case op == loops.Mul:
-		full = f.update(a, "IMULQ", b)
+		full = f.update(a.low(), "IMULQ", b.low())
 	case b.isConstant:
 		full = f.update(a, choice(op == loops.Shl, "SHL", right)+"Q", imm8(int(b.constant)&63))
 	default:
@@ -95,7 +95,14 @@ func (f *function) narrowed(v *value, t loops.Type) *value {
 	case t.Size() == 8:
 		return v.as(s)
 	}
-	return f.define(s, extension(s, v.part(t.Size())))
+	if t.Size() <= v.size() {
+		v = v.low()
+	}
+	extended := *f.define(s, extension(s, v.part(t.Size())))
+	if !v.mutable {
+		extended.unextended = v.as(s)
+	}
+	return &extended
 }
 
 // extension returns the step that fills a general register from a register or memory of the size of s.

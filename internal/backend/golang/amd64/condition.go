@@ -3,6 +3,8 @@ package amd64
 import (
 	"slices"
 
+	"github.com/mmcloughlin/avo/operand"
+
 	"polyloop/internal/backend/uses"
 	"polyloop/internal/loops"
 )
@@ -37,12 +39,17 @@ func (f *function) condition(e *loops.Expr) condition {
 // relation compares two scalar integers.
 func (f *function) relation(op loops.Op, a, b *value) condition {
 	codes := choice(a.lane.IsSigned(), [...]string{"LT", "LE", "GT", "GE", "EQ", "NE"}, [...]string{"CS", "LS", "HI", "CC", "EQ", "NE"})
+	if a.size() == 4 {
+		right := choice[operand.Op](b.isConstant, operand.I32(b.constant), b.low().part(4))
+		return condition{do("CMPL", a.low().part(4), right), codes[op-loops.Less]}
+	}
 	return condition{do("CMPQ", a, immediate(b)), codes[op-loops.Less]}
 }
 
 // pick chooses between two scalar integers.
 func (f *function) pick(c condition, yes, no *value) *value {
-	return f.define(yes.shape, do("MOVQ", no, whole), c.test, do("CMOVQ"+c.code, yes, whole))
+	chosen := f.define(yes.shape, do("MOVQ", no.low(), whole), c.test, do("CMOVQ"+c.code, yes.low(), whole))
+	return f.narrowed(chosen, yes.lane)
 }
 
 // conditional evaluates Select, And or Or. A scalar's jumps around an operand that may trap.

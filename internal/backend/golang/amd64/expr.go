@@ -20,7 +20,7 @@ func (f *function) expr(e *loops.Expr) *value {
 	case loops.Const:
 		return f.constant(e)
 	case loops.Load:
-		if len(e.Args) == 0 {
+		if !f.isInMemory(e) {
 			return f.variable(e.Var)
 		}
 		return f.loadAt(s, f.address(e))

@@ -34,7 +34,7 @@ func vectorMove(s shape) string {
 func (f *function) store(v *value, to operand.Op) {
 	switch {
 	case v.isGeneral():
-		f.emit("MOV"+v.generalLetter(), v.part(v.size()), to)
+		f.emit("MOV"+v.generalLetter(), v.low().part(v.size()), to)
 	case v.bytes() < 4:
 		f.emit(choice(v.bytes() == 1, "VPEXTRB", "VPEXTRW"), imm8(0), v, to)
 	default:

@@ -33,12 +33,12 @@ type Routine struct {
 	Callee func(call *loops.Expr) string
 }
 
-// A Param is a scalar, or an array as an unsafe.Pointer. The rows of an array that has Rows
-// must not lie on a goroutine's stack; anything else may.
+// A Param is a scalar, or an unsafe.Pointer to an array or a scalar. The rows of an array
+// that has Rows must not lie on a goroutine's stack; anything else may.
 type Param struct {
-	Name  string // not that of a register
-	Var   *loops.Var
-	Array bool
+	Name      string // not that of a register
+	Var       *loops.Var
+	ByAddress bool
 }
 
 // Code is a compiled routine.
@@ -99,7 +99,7 @@ func tuple(params []Param) *types.Tuple {
 	var vars []*types.Var
 	for _, p := range params {
 		t := types.Universe.Lookup(p.Var.Type.String()).Type()
-		if p.Array {
+		if p.ByAddress {
 			t = types.Typ[types.UnsafePointer]
 		}
 		vars = append(vars, types.NewParam(token.NoPos, nil, p.Name, t))
@@ -114,7 +114,7 @@ func slot(t *gotypes.Tuple, i int) operand.Mem {
 }
 
 func (f *function) receive(p Param, slot operand.Mem) {
-	if !p.Array {
+	if !p.ByAddress {
 		f.declare(p.Var, f.load(shape{lane: p.Var.Type}, slot))
 		return
 	}

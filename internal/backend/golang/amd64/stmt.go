@@ -16,7 +16,7 @@ func (f *function) statements(body []loops.Stmt) {
 	for _, s := range body {
 		switch s := s.(type) {
 		case *loops.Assign:
-			if v := f.expr(s.Value); len(s.Target.Args) > 0 {
+			if v := f.expr(s.Value); f.isInMemory(s.Target) {
 				f.storeTo(s.Target, v)
 			} else {
 				f.assign(s.Target.Var, v)
@@ -71,6 +71,11 @@ func (f *function) owner(v *loops.Var) *scope {
 }
 
 func (f *function) variable(v *loops.Var) *value { return f.owner(v).variables[v] }
+
+// isInMemory reports whether a load, or a target, is more than a variable in a register.
+func (f *function) isInMemory(e *loops.Expr) bool {
+	return len(e.Args) > 0 || slices.ContainsFunc(f.Params, func(p Param) bool { return p.Var == e.Var && p.ByAddress })
+}
 
 func (f *function) assign(v *loops.Var, to *value) {
 	f.move(to, f.variable(v))
@@ -186,18 +191,19 @@ func (f *function) either(test *loops.Expr, then, otherwise, rejoin func()) {
 			rejoin()
 		}
 	}
-	other := f.newLabel("else")
-	f.jumpUnless(f.conditions(test), other)
-	side(then)
-	if otherwise == nil {
+	conditions, end := f.conditions(test), f.newLabel("else")
+	f.open() // what moves out of a side must stand before the jumps
+	f.jumpUnless(conditions, end)
+	if side(then); otherwise != nil {
+		other := end
+		end = f.newLabel("endif")
+		f.emit("JMP", operand.LabelRef(end))
 		f.place(other)
-		return
+		side(otherwise)
 	}
-	end := f.newLabel("endif")
-	f.emit("JMP", operand.LabelRef(end))
-	f.place(other)
-	side(otherwise)
 	f.place(end)
+	f.close()
+	rejoin()
 }
 
 func (f *function) jumpUnless(conditions []condition, label string) {

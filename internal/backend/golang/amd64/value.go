@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -29,6 +30,8 @@ type value struct {
 	isConstant bool
 	constant   int64 // of an integer, in every lane
 
+	unextended *value // a narrow integer before its upper bits were set right
+
 	source *address // from which it was loaded, in the epoch
 	epoch  int
 }
@@ -39,7 +42,7 @@ func (v *value) Asm() string { return fmt.Sprintf("v%d:%d", v.serial, v.register
 // as returns the same bits in another shape.
 func (v *value) as(s shape) *value {
 	other := *v
-	other.shape, other.source = s, nil
+	other.shape, other.source, other.unextended = s, nil, nil
 	other.isConstant = v.isConstant && s.size() == v.size() && s.lane.IsInteger() && s.lanes <= v.lanes
 	other.constant = s.wrap(v.constant)
 	if v.register.Kind() == reg.KindVector {
@@ -47,6 +50,9 @@ func (v *value) as(s shape) *value {
 	}
 	return &other
 }
+
+// low returns a value with the same bits as far as v's type reaches, which may be ready sooner.
+func (v *value) low() *value { return cmp.Or(v.unextended, v) }
 
 // part returns the first bytes of v's register.
 func (v *value) part(bytes int) *value {
