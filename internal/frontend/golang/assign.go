@@ -164,6 +164,9 @@ func (t *translator) copyOf(at ast.Node, name string, p place, typ types.Type) p
 
 func (t *translator) temporary(at ast.Node, name string, value *loops.Expr) *loops.Expr {
 	v := &loops.Var{Name: asciiName(name), Type: value.Type, Pos: t.pos(at.Pos())}
+	if t.isNonzero(value) {
+		t.nonzero = append(slices.Clip(t.nonzero), v)
+	}
 	t.emit(&loops.Declare{Var: v, Value: value, Pos: v.Pos})
 	return t.located(at, loops.Ref(v))
 }

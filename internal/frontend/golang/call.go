@@ -36,7 +36,7 @@ func (t *translator) call(e *ast.CallExpr) place {
 }
 
 func (t *translator) opaque(e *ast.CallExpr) refusal {
-	return t.refuse(e, "only math, len, min, max and simple functions of this package may be called",
+	return t.refuse(e, "only math, len, min, max and simple functions of this module may be called",
 		"the loop calls %s", types.ExprString(e.Fun))
 }
 

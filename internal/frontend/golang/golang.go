@@ -181,6 +181,7 @@ func declaredIn(file *ast.File) func(yield func(*ast.Ident, ast.Node) bool) {
 
 // asciiName returns an identifier that resembles text, such as m_rows for m.rows.
 func asciiName(text string) string {
+	text = strings.ReplaceAll(text, "[int64(", "[")
 	name := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !isASCIIWord(r) }), "_")
 	if name == "" || name == "_" || name[0] <= '9' {
 		return "v" + name

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/build"
 	"go/types"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,7 +42,8 @@ func (u *unit) loadImports(files []*ast.File, ctx build.Context) error {
 		config.Env = append(os.Environ(), "GOOS="+ctx.GOOS, "GOARCH="+ctx.GOARCH)
 	}
 	loaded, err := load(config, paths...)
-	if config.Overlay = withTwins(loaded); len(config.Overlay) > 0 {
+	if slices.ContainsFunc(loaded, isInlined) {
+		config.Mode, config.Overlay = config.Mode|packages.NeedSyntax|packages.NeedTypesInfo, withTwins(loaded)
 		loaded, err = load(config, paths...)
 	}
 	if err != nil {
@@ -54,8 +56,27 @@ func (u *unit) loadImports(files []*ast.File, ctx build.Context) error {
 		} else {
 			u.imported[p.ID] = p.Types
 		}
+		if isInlined(p) && len(p.Errors) == 0 {
+			u.adopt(p)
+		}
 	}
 	return nil
+}
+
+func isOwn(p *packages.Package) bool { return p.Module != nil && p.Module.Main }
+
+// isInlined reports whether the functions of a package may be inlined. Those of another module
+// could change with its version, and leave the twins behind.
+func isInlined(p *packages.Package) bool { return isOwn(p) || p.ID == "image" || p.ID == "image/color" }
+
+// adopt makes the declarations of another package known like those of the unit's own.
+func (u *unit) adopt(p *packages.Package) {
+	maps.Copy(u.info.Types, p.TypesInfo.Types)
+	maps.Copy(u.info.Defs, p.TypesInfo.Defs)
+	maps.Copy(u.info.Uses, p.TypesInfo.Uses)
+	maps.Copy(u.info.Selections, p.TypesInfo.Selections)
+	maps.Copy(u.info.Instances, p.TypesInfo.Instances)
+	u.index(p.Syntax)
 }
 
 // Import makes a unit a types.Importer.
@@ -71,7 +92,7 @@ func (u *unit) Import(path string) (*types.Package, error) {
 func withTwins(loaded []*packages.Package) map[string][]byte {
 	overlay := map[string][]byte{}
 	for _, p := range loaded {
-		if p.Module == nil || !p.Module.Main {
+		if !isOwn(p) {
 			continue
 		}
 		_ = eachFile(p.Dir, func(path string, text []byte) { // if that fails, so has loading

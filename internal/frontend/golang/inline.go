@@ -16,7 +16,7 @@ type argument struct {
 	place
 }
 
-// inline runs translate inside the callee, which must be a function of this package.
+// inline runs translate inside the callee, whose declaration must be known.
 func (t *translator) inline(e *ast.CallExpr, callee *types.Func, translate func(*ast.FuncDecl, []argument)) {
 	callee = callee.Origin()
 	decl, _ := t.declarations[callee].(*ast.FuncDecl)
@@ -82,9 +82,10 @@ func (t *translator) typeArguments(e *ast.CallExpr, signature *types.Signature) 
 	arguments := map[*types.TypeParam]types.Type{}
 	maps.Copy(arguments, t.typeArgs)
 	for n := range ast.Preorder(e.Fun) {
-		if name, ok := n.(*ast.Ident); ok {
+		name, _ := n.(*ast.Ident)
+		if instance, ok := t.info.Instances[name]; ok {
 			for i := range signature.TypeParams().Len() {
-				arguments[signature.TypeParams().At(i)] = t.shape(t.info.Instances[name].TypeArgs.At(i))
+				arguments[signature.TypeParams().At(i)] = t.shape(instance.TypeArgs.At(i))
 			}
 			break
 		}

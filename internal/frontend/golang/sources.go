@@ -88,7 +88,7 @@ func Directories(pattern string) ([]string, error) {
 		switch dir, err := filepath.Rel(here, p.Dir); {
 		case p.Dir == "" && len(p.Errors) > 0:
 			return nil, errors.New(p.Errors[0].Msg)
-		case p.Module == nil || !p.Module.Main:
+		case !isOwn(p):
 			return nil, fmt.Errorf("the package %s is not in the main module", p.PkgPath)
 		case err != nil:
 			dirs = append(dirs, p.Dir)

@@ -16,9 +16,10 @@ type translator struct {
 	start, end token.Pos
 	region     *loops.Region
 
-	inputs  map[string]*loops.Var // by their Source
-	flags   []*loops.Var          // the inputs that are bools
-	written map[string]bool       // the Sources that the region assigns; nil until they are known
+	inputs map[string]*loops.Var    // by their Source
+	flags  []*loops.Var             // the inputs that are bools
+	rows   map[string][]*loops.Expr // those that are chosen from each slice of slices; nil for any
+	facts
 
 	out    []loops.Stmt // the statement list in hand
 	depth  int          // of that list
@@ -29,6 +30,21 @@ type translator struct {
 
 	callers  []*ast.FuncDecl // the functions that are being inlined
 	typeArgs map[*types.TypeParam]types.Type
+}
+
+// The facts about a region come from a first pass over it. They are by Source, and nil in that pass.
+type facts struct {
+	written map[string]bool
+	fixed   map[string]bool // the slices of slices that the region takes only invariant rows of
+}
+
+func (t *translator) learn() facts {
+	t.written = sourcesWrittenBy(t.region.Body)
+	learnt := facts{t.written, map[string]bool{}}
+	for source, rows := range t.rows {
+		learnt.fixed[source] = !slices.ContainsFunc(rows, func(row *loops.Expr) bool { return row == nil || t.spell(row) == "" })
+	}
+	return learnt
 }
 
 // A local is a variable that the region or an inlined function declares.
@@ -52,8 +68,7 @@ func (t *translator) refuse(n ast.Node, hint, format string, args ...any) refusa
 	return refusal{d}
 }
 
-// region translates a run of statements twice: what is invariant depends on what the
-// first pass finds to be written.
+// region translates a run of statements twice, the first time to learn the facts.
 func (f *function) region(list []ast.Stmt, at diag.Pos) (region *loops.Region) {
 	start, end := list[0].Pos(), list[len(list)-1].End()
 	blank := func() *loops.Region {
@@ -72,15 +87,15 @@ func (f *function) region(list []ast.Stmt, at diag.Pos) (region *loops.Region) {
 	if f.unsettled != nil {
 		panic(refusal{f.unsettled})
 	}
-	var written map[string]bool
+	var known facts
 	for range 2 {
 		region = blank()
-		t := &translator{function: f, start: start, end: end, region: region, written: written,
+		t := &translator{function: f, start: start, end: end, region: region, facts: known, rows: map[string][]*loops.Expr{},
 			inputs: map[string]*loops.Var{}, locals: map[types.Object]local{}}
 		t.checkBuiltins(list[0])
 		region.Body = t.nested(func() { t.statements(list, token.ILLEGAL) })
-		written = sourcesWrittenBy(region.Body)
-		t.passFlags(written)
+		known = t.learn()
+		t.passFlags()
 	}
 	return region
 }
@@ -107,7 +122,7 @@ func (t *translator) visible(name string) types.Object {
 func sourcesWrittenBy(body []loops.Stmt) map[string]bool {
 	written := map[string]bool{}
 	for v := range variablesWrittenBy(body) {
-		written[v.Source] = true
+		written[v.Source] = v.Source != ""
 	}
 	return written
 }
@@ -126,9 +141,9 @@ func variablesWrittenBy(body []loops.Stmt) map[*loops.Var]bool {
 }
 
 // passFlags makes bytes of the bools that are passed by value.
-func (t *translator) passFlags(written map[string]bool) {
+func (t *translator) passFlags() {
 	for _, v := range t.flags {
-		if written[v.Source] || v.Shared {
+		if t.written[v.Source] || v.Shared {
 			v.LiveOut = true
 		} else {
 			v.Source = t.prefix + "Bit(" + v.Source + ")"

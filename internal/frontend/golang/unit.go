@@ -84,11 +84,12 @@ func (u *unit) check() error {
 	if err != nil {
 		return err
 	}
+	u.info = &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
+		Selections: map[*ast.SelectorExpr]*types.Selection{}, Instances: map[*ast.Ident]types.Instance{}}
+	u.declarations, u.unsettled = map[types.Object]ast.Node{}, map[types.Object]bool{}
 	if err := u.loadImports(files, ctx); err != nil {
 		return err
 	}
-	u.info = &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
-		Selections: map[*ast.SelectorExpr]*types.Selection{}, Instances: map[*ast.Ident]types.Instance{}}
 	config := types.Config{Importer: u, FakeImportC: true, Sizes: types.SizesFor("gc", "amd64"), Error: func(err error) {
 		if e, ok := errors.AsType[types.Error](err); ok {
 			u.errors = append(u.errors, e)
@@ -143,7 +144,6 @@ func (u *unit) stubs(path string, text []byte, file *ast.File) []*ast.File {
 }
 
 func (u *unit) index(files []*ast.File) {
-	u.declarations, u.unsettled = map[types.Object]ast.Node{}, map[types.Object]bool{}
 	for _, file := range files {
 		c := constraintOf(u.pos(file.Package).File, file)
 		note := func(id *ast.Ident, node ast.Node) {

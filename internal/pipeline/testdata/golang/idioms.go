@@ -2,6 +2,8 @@
 package main
 
 import (
+	"image"
+	"image/color"
 	stdmath "math"
 	. "math/bits"
 	"unsafe"
@@ -300,6 +302,31 @@ func closure(n, m, k int, flag bool, a, b, c []uint32, g, h [][]uint32, u []uint
 	return r
 }
 
+//polyloop:optimize picturesTwin
+func pictures(n, m, k int, flag bool, a, b, c []uint8, g, h [][]uint8, u []uint8, s *state[uint8]) (r uint8) {
+	bounds := image.Rect(k, 2, k+m, 2+n)
+	from, to := &image.Gray{Pix: a, Stride: m + 1, Rect: bounds}, &image.RGBA{Pix: c, Stride: 4 * m, Rect: bounds}
+	for y := bounds.Min.Y; y < bounds.Max.Y; y++ {
+		for x := bounds.Min.X; x < from.Bounds().Max.X; x++ {
+			gray := from.GrayAt(x, y).Y
+			to.SetRGBA(x, y, color.RGBA{R: gray, G: from.Pix[from.PixOffset(x, y)] / 2, A: 255})
+		}
+	}
+	return r
+}
+
+//polyloop:optimize oneRowTwin
+func oneRow(n, m, k int, flag bool, a, b, c []int, g, h [][]int, u []uint8, s *state[int]) (r int) {
+	g = append(g[:2:2], nil, g[3][:9])
+	i := k % 2
+	for j := range g[i][:m] {
+		for p := range n {
+			g[i][j] += g[3][0] * h[p][j]
+		}
+	}
+	return r
+}
+
 //polyloop:optimize shadowedTwin
 func shadowed(n, m, k int, flag bool, a, b, c []int, g, h [][]int, u []uint8, s *state[int]) (r int) {
 	{
@@ -439,6 +466,8 @@ func init() {
 	compare("builtins", 0, builtins, builtinsTwin)
 	compare("extremes", 0, extremes, extremesTwin)
 	compare("closure", 0, closure, closureTwin)
+	compare("pictures", 0, pictures, picturesTwin)
+	compare("oneRow", 0, oneRow, oneRowTwin)
 	compare("shadowed", 0, shadowed, shadowedTwin)
 	compare("refusedLookup", 0, refusedLookup, refusedLookupTwin)
 	compare("refusedDivisor", 0, refusedDivisor, refusedDivisorTwin)
