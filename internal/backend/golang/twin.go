@@ -2,6 +2,7 @@ package golang
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -41,6 +42,9 @@ func twinSupport() map[string]string {
 		"Address":  "func @Address[T interface{}](p *T) unsafe.Pointer { return unsafe.Pointer(p) }",
 		"Text":     "func @Text[S ~string](s S) []byte { return unsafe.Slice(unsafe.StringData(string(s)), len(s)) }",
 		"Bit":      "func @Bit[B ~bool](b B) uint8 {\nif b {\nreturn 1\n}\nreturn 0\n}",
+		"Like": "// @Like reports whether two types hold numbers in the same way.\nfunc @Like[T, U ~int | ~int8 | ~int16 | ~int32 | ~int64 |\n" +
+			"~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr | ~float32 | ~float64]() bool {\n" +
+			"return unsafe.Sizeof(T(0)) == unsafe.Sizeof(U(0)) && (T(1)/2 > 0) == (U(1)/2 > 0) && (T(0)-1 < 0) == (U(0)-1 < 0)\n}",
 		"IsGrid": "// @IsGrid reports whether all rows have one length.\nfunc @IsGrid[S ~[]R, R ~[]E, E interface{}](rows S) bool {\n" +
 			"for _, row := range rows {\nif len(row) != len(rows[0]) {\nreturn false\n}\n}\nreturn true\n}",
 	}
@@ -66,6 +70,9 @@ func (t *Twins) Add(variants ...Variant) (Entry, error) {
 	// The output is the same from whichever directory the file is named.
 	region := *variants[0].Kernel.Region
 	region.Pos.File = filepath.Base(region.Pos.File)
+	if slices.ContainsFunc(t.sites, func(s site) bool { return straddles(s.Region, &region) || straddles(&region, s.Region) }) {
+		return Entry{}, errors.New("the loops are grouped in another way for another type")
+	}
 	variants = slices.Clone(variants)
 	for i, v := range variants {
 		kernel := *v.Kernel
@@ -77,6 +84,10 @@ func (t *Twins) Add(variants ...Variant) (Entry, error) {
 	}
 	return entry, err
 }
+
+// straddles reports whether a ends inside b, but begins before it. The regions for the instances
+// of a generic function may only nest.
+func straddles(a, b *loops.Region) bool { return a.Start < b.Start && b.Start < a.End && a.End < b.End }
 
 // opening spells the if around a region. A kernel gets the address of a copy of each local
 // that it assigns, since Go keeps no variable in a register once its address is taken.
@@ -131,7 +142,12 @@ func (t *Twins) copyName(name string, others []string) string {
 // twin returns the definition of the twin of f.
 func (t *Twins) twin(f *frontend.Function) string {
 	sites := slices.DeleteFunc(slices.Clone(t.sites), func(s site) bool { return s.Start < f.Start || s.End > f.End })
-	slices.SortFunc(sites, func(a, b site) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortStableFunc(sites, func(a, b site) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End)) })
+	insertions := map[int]string{}
+	for _, s := range sites {
+		insertions[s.Start] += s.opening
+		insertions[s.End] += "\n}"
+	}
 	var out strings.Builder
 	if len(sites) > 0 {
 		fmt.Fprintf(&out, "// %s does what %s does, with faster loops.\n", f.Twin, f.Name)
@@ -140,9 +156,9 @@ func (t *Twins) twin(f *frontend.Function) string {
 	}
 	text, copied := string(t.source.Text), f.NameStart+len(f.Name)
 	out.WriteString(text[f.Start:f.NameStart] + f.Twin)
-	for _, s := range sites {
-		out.WriteString(text[copied:s.Start] + s.opening + text[s.Start:s.End] + "\n}")
-		copied = s.End
+	for _, offset := range slices.Sorted(maps.Keys(insertions)) {
+		out.WriteString(text[copied:offset] + insertions[offset])
+		copied = offset
 	}
 	out.WriteString(text[copied:f.End] + "\n\n")
 	return out.String()

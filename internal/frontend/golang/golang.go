@@ -28,8 +28,9 @@ type File struct {
 	Cgo        bool            // whether any file of the package uses cgo
 	Functions  []*Function
 
-	// Prefix begins every generated name. A Source may call two functions that the twins must
-	// bring: Prefix+"Bit" makes a bool a uint8, and Prefix+"Text" makes a string a []byte.
+	// Prefix begins every generated name. Sources and pins may call functions that the twins must
+	// bring: Prefix+"Bit" makes a bool a uint8, Prefix+"Text" makes a string a []byte, and
+	// Prefix+"Like" compares two types.
 	Prefix string
 }
 

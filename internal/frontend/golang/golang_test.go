@@ -91,8 +91,7 @@ func TestReasons(t *testing.T) {
 	for _, test := range []struct{ source, want string }{
 		{"func f(a []int) { for i := range a { a[i] = missing } }", "f.go:3:45: undefined: missing"},
 		{"func f(a []int) { for }", "f.go:3:23: expected operand, found '}'"},
-		{"func f[T ~int](a []T) { for i := range a { a[i]++ } }", "T is a type parameter"},
-		{"func f[S ~[]int](a S) { for i := range a { a[i]++ } }", "the loop ranges over S"},
+		{"func f[T ~int | string](a []T) { for i := range a { a[i] += a[0] } }", "T is a type parameter"},
 		{"func f(a []complex128) { for i := range a { a[i]++ } }", "values of type []complex128 are not supported"},
 		{"func f(a []struct{ x int; y bool }) { for i := range a { a[i].x++ } }", "are not supported"},
 		{"func f(a map[int]int) { for i := range 9 { a[i]++ } }", "values of type map[int]int are not supported"},

@@ -23,7 +23,7 @@ func (t *translator) inline(e *ast.CallExpr, callee *types.Func, translate func(
 	signature := callee.Signature()
 	switch {
 	case decl == nil || decl.Body == nil || signature.Variadic() || len(e.Args) != signature.Params().Len() ||
-		signature.RecvTypeParams() != nil || slices.Contains(t.callers, decl) || t.errorIn(decl) != nil:
+		slices.Contains(t.callers, decl) || t.errorIn(decl) != nil:
 		panic(t.opaque(e))
 	case t.unit.unsettled[callee]:
 		panic(refusal{t.differs(e, callee)})
@@ -81,6 +81,13 @@ func (t *translator) receiver(e *ast.CallExpr, receiver *types.Var) place {
 func (t *translator) typeArguments(e *ast.CallExpr, signature *types.Signature) map[*types.TypeParam]types.Type {
 	arguments := map[*types.TypeParam]types.Type{}
 	maps.Copy(arguments, t.typeArgs)
+	for i := range signature.RecvTypeParams().Len() {
+		receiver := t.info.Selections[ast.Unparen(e.Fun).(*ast.SelectorExpr)].Obj().(*types.Func).Signature().Recv().Type()
+		if to, ok := receiver.Underlying().(*types.Pointer); ok {
+			receiver = to.Elem()
+		}
+		arguments[signature.RecvTypeParams().At(i)] = t.shape(types.Unalias(receiver).(*types.Named).TypeArgs().At(i))
+	}
 	for n := range ast.Preorder(e.Fun) {
 		name, _ := n.(*ast.Ident)
 		if instance, ok := t.info.Instances[name]; ok {

@@ -16,6 +16,9 @@ type function struct {
 	*unit
 	decl  *ast.FuncDecl
 	label string
+	instance
+	// Each instance numbers the loops afresh, after those of the instances before it.
+	before, total int
 
 	loops     []ast.Stmt            // as they are written
 	literals  []*ast.FuncLit        // likewise
@@ -29,7 +32,14 @@ func (u *unit) nestsOf(decl *ast.FuncDecl, label string) []*loops.Nest {
 	f := &function{unit: u, decl: decl, label: label, targets: map[types.Object]bool{}, addressed: map[types.Object]bool{}}
 	f.survey()
 	f.unsettled = u.unsettledIn(decl, map[types.Object]bool{})
-	return f.nestsIn(decl.Body)
+	var nests []*loops.Nest
+	instances := u.instancesOf(decl)
+	for i, in := range instances {
+		g := *f
+		g.instance, g.before, g.total = in, i*len(f.loops), len(instances)*len(f.loops)
+		nests = append(nests, g.nestsIn(decl.Body)...)
+	}
+	return nests
 }
 
 func (f *function) survey() {
@@ -104,7 +114,7 @@ func (f *function) nestsAmong(list []ast.Stmt) []*loops.Nest {
 			}
 			continue
 		}
-		nest := &loops.Nest{Pos: f.pos(loop.Pos()), Func: f.label, Number: number, Total: len(f.loops),
+		nest := &loops.Nest{Pos: f.pos(loop.Pos()), Func: f.label, Number: f.before + number, Total: f.total,
 			Adjoins: open && directive.Plan == "", Inner: f.nestsIn(loop), Directive: directive}
 		nest.ReadThrough = func(last *loops.Nest) *loops.Region { return f.region(list[i:places[last]+1], nest.Pos) }
 		nests, places[nest], open = append(nests, nest), i, directive.Plan == ""

@@ -93,6 +93,7 @@ func (f *function) region(list []ast.Stmt, at diag.Pos) (region *loops.Region) {
 		t := &translator{function: f, start: start, end: end, region: region, facts: known, rows: map[string][]*loops.Expr{},
 			inputs: map[string]*loops.Var{}, locals: map[types.Object]local{}}
 		t.checkBuiltins(list[0])
+		t.assume(list[0], f.instance)
 		region.Body = t.nested(func() { t.statements(list, token.ILLEGAL) })
 		known = t.learn()
 		t.passFlags()

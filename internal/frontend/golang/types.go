@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -26,15 +27,17 @@ func (t *translator) shape(typ types.Type) types.Type {
 		if argument := t.typeArgs[parameter]; argument != nil {
 			return argument
 		}
-		return parameter
+		return cmp.Or(sliceIn(parameter), types.Type(parameter))
 	}
 	return types.Default(typ).Underlying()
 }
 
 // storedAs returns the type that holds a number or a bool, or 0. An int has 64 bits: kernels
 // run on no other platform.
-func (t *translator) storedAs(typ types.Type) loops.Type {
-	basic, ok := t.shape(typ).(*types.Basic)
+func (t *translator) storedAs(typ types.Type) loops.Type { return storedType(t.shape(typ)) }
+
+func storedType(shape types.Type) loops.Type {
+	basic, ok := shape.(*types.Basic)
 	if !ok {
 		return 0
 	}
@@ -55,7 +58,7 @@ func (t *translator) unsupported(at ast.Node, typ types.Type) refusal {
 		typ = element
 	}
 	if _, generic := t.shape(typ).(*types.TypeParam); generic {
-		return t.refuse(at, "mark a function with concrete types", "%v is a type parameter, so no instructions can be chosen for it", typ)
+		return t.refuse(at, "have just one type parameter for numbers, and let it admit nothing else", "%v is a type parameter, so no instructions can be chosen for it", typ)
 	}
 	return t.refuse(at, "use numbers, and slices, arrays and structs of one numeric type",
 		"values of type %s are not supported here", types.TypeString(typ, types.RelativeTo(t.pkg)))

@@ -447,7 +447,23 @@ func refusedRunes(n, m, k int, flag bool, a, b, c []int, g, h [][]int, u []uint8
 	return r
 }
 
+func (s *state[E]) scaled(x E) E { return E(x * s.scale) }
+
+//polyloop:optimize genericTwin
+func generic[S ~[]T, T ~float32 | ~int32 | ~uint32](n, m, k int, flag bool, a, b, c S, g, h []S, u []uint8, s *state[T]) (r T) {
+	for i := range n {
+		for j := range m {
+			c[i*m+j] = s.scaled(a[j*n+i]) / 3
+			r = max(r, b[j])
+		}
+	}
+	return r
+}
+
 func init() {
+	compare("generic", 0, generic[[]celsius], genericTwin[[]celsius])
+	compare("generic", 0, generic[[]int32], genericTwin[[]int32])
+	compare("generic", 0, generic[[]uint32], genericTwin[[]uint32])
 	compare("methods", 0, methods, methodsTwin)
 	compare("embedded", 0, embedded, embeddedTwin)
 	compare("structs", 0, structs, structsTwin)
