@@ -31,7 +31,7 @@ func failed(err error) error {
 
 // Run carries out a command line, given without the program's name, and returns the exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
-	root := rootCommand()
+	root := Command()
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -52,7 +52,8 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	return exitFailed
 }
 
-func rootCommand() *cobra.Command {
+// Command returns the tree of commands.
+func Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "polyloop",
 		Short: "Optimise loop nests",
