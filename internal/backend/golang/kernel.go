@@ -153,12 +153,28 @@ func (f *function) kernelBody(k *loops.Kernel) {
 		f.giveUpIf("runtime.GOMAXPROCS(0) == 1")
 	}
 	if hasThreads(k.Body...) {
+		k = withPooledArrays(k)
 		f.team = f.newName("team")
 		f.line("%s := %s()\ndefer %[1]s.Stop()", f.team, f.helper("NewTeam"))
 	}
 	f.allocate(k.Scratch)
 	f.line("")
 	f.statements(k.Body)
+}
+
+// withPooledArrays makes the small arrays that goroutines share part of the scratch memory.
+// As variables they would be allocated on each call.
+func withPooledArrays(k *loops.Kernel) *loops.Kernel {
+	pooled := *k
+	pooled.Body, pooled.Scratch = nil, slices.Clone(k.Scratch)
+	for _, s := range k.Body {
+		if d, ok := s.(*loops.Declare); ok && d.Length > 0 {
+			pooled.Scratch = append(pooled.Scratch, loops.Buffer{Var: d.Var, Extents: []*loops.Expr{loops.Int(loops.Index, d.Length)}})
+		} else {
+			pooled.Body = append(pooled.Body, s)
+		}
+	}
+	return &pooled
 }
 
 func (f *function) giveUpIf(condition string) { f.line("if %s {\nreturn false\n}", condition) }

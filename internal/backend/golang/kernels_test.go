@@ -27,16 +27,18 @@ func generate(t *testing.T) program {
 	}
 	must(os.CopyFS(p.dir, os.DirFS("testdata/kernels")))
 	must(os.WriteFile(filepath.Join(p.dir, "go.mod"), []byte("module kernels\n\ngo 1.22\n"), 0o600))
-	source := filepath.Join(p.dir, "kernels.go")
-	text, err := os.ReadFile(source)
-	must(err)
-	result, err := pipeline.OptimiseGo(source, text, pipeline.Options{Plan: "region(roots); vectorise(i, 8); region(stir); vectorise(i, 8)"})
-	must(err)
-	if len(result.Dropped) > 0 {
-		t.Errorf("variants were dropped: %v", result.Dropped)
-	}
-	for _, file := range result.Files {
-		must(os.WriteFile(file.Path, file.Text, 0o600))
+	for _, name := range []string{"kernels.go", "planned.go"} {
+		source := filepath.Join(p.dir, name)
+		text, err := os.ReadFile(source)
+		must(err)
+		result, err := pipeline.OptimiseGo(source, text, pipeline.Options{})
+		must(err)
+		if len(result.Dropped) > 0 {
+			t.Errorf("variants were dropped: %v", result.Dropped)
+		}
+		for _, file := range result.Files {
+			must(os.WriteFile(file.Path, file.Text, 0o600))
+		}
 	}
 	return p
 }
@@ -99,8 +101,11 @@ func TestKernelsMatchTheirOriginals(t *testing.T) {
 	})
 	t.Run("trace", func(t *testing.T) {
 		trace := p.run(t, "", p.build(t, "", "-tags=polyloop_trace"), "thoroughly")
-		for _, line := range []string{"7: original", "7: optimised", "18: optimised", "26: optimised", "35: optimised", "44: optimised", "51: optimised"} {
-			if !strings.Contains(trace, "polyloop: kernels.go:"+line+"\n") {
+		for _, line := range []string{
+			"kernels.go:5: original", "kernels.go:5: optimised", "kernels.go:16: optimised", "kernels.go:24: optimised",
+			"kernels.go:33: optimised", "planned.go:7: optimised", "planned.go:14: optimised",
+		} {
+			if !strings.Contains(trace, "polyloop: "+line+"\n") {
 				t.Errorf("no line %s in:\n%s", line, trace)
 			}
 		}

@@ -30,7 +30,7 @@ func (f *function) threadedLoop(s *loops.For) {
 	f.scoped(func() {
 		count := f.newName("count")
 		f.line("if %s := %s; %[1]s > 1 && %[3]s {", count, f.typed(t.count).text, worthwhile.text)
-		f.line("%s", callOf(f.defineFork(t, s.Threads.Uneven), slices.Concat([]string{f.team, count}, f.taskArguments(f.withParts(t.inputs)))...).text)
+		f.line("%s", callOf(f.defineFork(t, s.Threads.Uneven), slices.Concat([]string{"&" + f.team, count}, f.taskArguments(f.withParts(t.inputs)))...).text)
 		f.line("} else if %s > 0 {\n%s\n}", count, callOf(t.name, slices.Concat([]string{"0", count}, f.taskArguments(t.inputs))...).text)
 	})
 

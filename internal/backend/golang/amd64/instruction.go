@@ -54,7 +54,7 @@ func (f *function) encode(opcode string, operands ...operand.Op) (*ir.Instructio
 	method.Call(args)
 	file, err := context.Result()
 	if err != nil {
-		return nil, fmt.Errorf("%s has no form for %v", opcode, operands)
+		return nil, fmt.Errorf("%s has no form for its operands", opcode)
 	}
 	encoded := file.Functions()[0].Instructions()[0]
 	if !f.avx512 && slices.ContainsFunc(encoded.ISA, func(isa string) bool { return strings.HasPrefix(isa, "AVX512") }) {

@@ -6,10 +6,14 @@ import (
 	"sync/atomic"
 )
 
-// Team runs the parallel loops of one call. Its goroutines start with the first of those
-// loops and stay awake between them, as a wavefront has thousands that are short.
+// Team runs the parallel loops of one call. It costs nothing until the first of them.
 type Team struct {
-	Size    int64
+	Size int64
+	crew *Crew
+}
+
+// Crew is a team's goroutines. They stay awake between loops, as a wavefront has thousands that are short.
+type Crew struct {
 	job     atomic.Pointer[Job]
 	stopped atomic.Bool
 	helpers sync.WaitGroup
@@ -34,11 +38,7 @@ type Share struct {
 }
 
 // NewTeam returns a team as large as GOMAXPROCS allows. It must be stopped.
-func NewTeam() *Team {
-	t := &Team{Size: int64(runtime.GOMAXPROCS(0))}
-	t.changed.L = &t.mutex
-	return t
-}
+func NewTeam() Team { return Team{Size: int64(runtime.GOMAXPROCS(0))} }
 
 // Run has the workers run the iterations from 0 to count, uneven ones one by one.
 func (t *Team) Run(count int64, uneven bool, run func(worker, from, to int64)) {
@@ -53,37 +53,44 @@ func (t *Team) Run(count int64, uneven bool, run func(worker, from, to int64)) {
 		j.parts[i].end = end
 	}
 	j.left.Store(count)
-	if t.job.Swap(j) == nil {
+	if t.crew == nil {
+		t.crew = &Crew{}
+		t.crew.changed.L = &t.crew.mutex
+	}
+	c := t.crew
+	if c.job.Swap(j) == nil {
 		for worker := int64(1); worker < t.Size; worker++ {
-			t.helpers.Add(1)
-			go t.help(worker)
+			c.helpers.Add(1)
+			go c.help(worker)
 		}
 	}
-	t.announce()
-	t.work(j, 0)
-	t.await(func() bool { return j.left.Load() == 0 })
+	c.announce()
+	c.work(j, 0)
+	c.await(func() bool { return j.left.Load() == 0 })
 }
 
 // Stop returns when the team's goroutines have ended.
 func (t *Team) Stop() {
-	t.stopped.Store(true)
-	t.announce()
-	t.helpers.Wait()
-}
-
-func (t *Team) help(worker int64) {
-	defer t.helpers.Done()
-	for !t.stopped.Load() {
-		j := t.job.Load()
-		t.work(j, worker)
-		t.await(func() bool { return t.job.Load() != j || t.stopped.Load() })
+	if c := t.crew; c != nil {
+		c.stopped.Store(true)
+		c.announce()
+		c.helpers.Wait()
 	}
 }
 
-func (t *Team) work(j *Job, worker int64) {
+func (c *Crew) help(worker int64) {
+	defer c.helpers.Done()
+	for !c.stopped.Load() {
+		j := c.job.Load()
+		c.work(j, worker)
+		c.await(func() bool { return c.job.Load() != j || c.stopped.Load() })
+	}
+}
+
+func (c *Crew) work(j *Job, worker int64) {
 	var done int64
 	for i := range j.parts {
-		part := &j.parts[(worker+int64(i))%t.Size]
+		part := &j.parts[(int(worker)+i)%len(j.parts)]
 		for part.next.Load() < part.end {
 			if from := part.next.Add(j.grain) - j.grain; from < part.end {
 				to := min(from+j.grain, part.end)
@@ -93,12 +100,12 @@ func (t *Team) work(j *Job, worker int64) {
 		}
 	}
 	if done > 0 && j.left.Add(-done) == 0 {
-		t.announce()
+		c.announce()
 	}
 }
 
 // await spins for some tens of microseconds, giving way to other goroutines, and then sleeps.
-func (t *Team) await(ready func() bool) {
+func (c *Crew) await(ready func() bool) {
 	for spin := 1; spin < 1<<16; spin++ {
 		if ready() {
 			return
@@ -107,15 +114,15 @@ func (t *Team) await(ready func() bool) {
 			runtime.Gosched()
 		}
 	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
 	for !ready() {
-		t.changed.Wait()
+		c.changed.Wait()
 	}
 }
 
-func (t *Team) announce() {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.changed.Broadcast()
+func (c *Crew) announce() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	c.changed.Broadcast()
 }

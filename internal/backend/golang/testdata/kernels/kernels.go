@@ -1,7 +1,5 @@
 package main
 
-import "math"
-
 //polyloop:optimize Product
 func product(m, n, k int, a, b, c []float64) {
 	for i := range m {
@@ -35,22 +33,6 @@ func grey(n int, rgb, out []uint8) {
 	for i := range n {
 		if v := (uint16(rgb[3*i]) + uint16(rgb[3*i+1]) + uint16(rgb[3*i+2])) / 3; v > 100 {
 			out[i] = uint8(v)
-		}
-	}
-}
-
-//polyloop:optimize Roots
-func roots(xs, ys []float64) {
-	for i := range xs {
-		ys[i] = math.Cbrt(xs[i]) + ys[i]
-	}
-}
-
-//polyloop:optimize Stir
-func stir(steps, n int, xs []uint32) {
-	for t := range steps {
-		for i := range n {
-			xs[n+i] = xs[n+i]*5 + uint32(t)
 		}
 	}
 }
