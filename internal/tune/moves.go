@@ -29,9 +29,9 @@ func neighbours(steps plan.Plan, tree *schedule.Tree) []move {
 		switch s := step.(type) {
 		case plan.Tile:
 			moves = append(moves, e.tile(s)...)
-		case plan.Jam:
-			if matters(s.Loop) {
-				moves = append(moves, e.counts(s.Loop, s.Count*2, s.Count/2, s.Count+2, s.Count-2)...)
+		case plan.Jam, plan.Unroll, plan.Accumulators:
+			if loop, count := blockOf(s); matters(loop) {
+				moves = append(moves, e.counts(loop, count*2, count/2, count+2, count-2)...)
 			}
 		case plan.Vectorise:
 			if matters(s.Loop) {
@@ -102,7 +102,7 @@ func swap[T any](items []T, i int) []T {
 	return items
 }
 
-// counts gives a jam or a vectorise other counts. A larger register tile may spill, so each
+// counts gives a step that makes blocks other counts. A larger register tile may spill, so each
 // larger count is also tried with the neighbouring jam or vectorise halved.
 func (e edit) counts(loop plan.Loops, counts ...int64) []move {
 	var moves []move
@@ -138,10 +138,14 @@ func nearCounts(count int64) []int64 {
 	return []int64{count / 2, count + count/2}
 }
 
-// blockOf returns the loop and count of a jam or vectorise, and 0 for other steps.
+// blockOf returns the loop and count of a step that makes blocks, and 0 for other steps.
 func blockOf(step plan.Step) (plan.Loops, int64) {
 	switch s := step.(type) {
 	case plan.Jam:
+		return s.Loop, s.Count
+	case plan.Unroll:
+		return s.Loop, s.Count
+	case plan.Accumulators:
 		return s.Loop, s.Count
 	case plan.Vectorise:
 		return s.Loop, s.Count
@@ -150,10 +154,16 @@ func blockOf(step plan.Step) (plan.Loops, int64) {
 }
 
 func withCount(step plan.Step, count int64) plan.Step {
-	if s, isJam := step.(plan.Jam); isJam {
-		return plan.Jam{Loop: s.Loop, Count: count}
+	loop, _ := blockOf(step)
+	switch step.(type) {
+	case plan.Jam:
+		return plan.Jam{Loop: loop, Count: count}
+	case plan.Unroll:
+		return plan.Unroll{Loop: loop, Count: count}
+	case plan.Accumulators:
+		return plan.Accumulators{Loop: loop, Count: count}
 	}
-	return plan.Vectorise{Loop: step.(plan.Vectorise).Loop, Count: count}
+	return plan.Vectorise{Loop: loop, Count: count}
 }
 
 // aligned rounds each tile to a multiple of the largest block that a later step makes of the

@@ -44,6 +44,10 @@ func seeds(region *model.Region, opts planner.Options) []func() plan.Plan {
 	for _, opening := range openings(region) {
 		all = append(all, func() plan.Plan { return append(opening, plan.Auto{}) })
 	}
+	// A recurrence that the planner can do nothing for may still gain from unrolling.
+	for _, m := range neighbours(nil, schedule.New(region)) {
+		all = append(all, func() plan.Plan { return m.steps })
+	}
 	return all
 }
 

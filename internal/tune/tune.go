@@ -101,10 +101,11 @@ func (b *bench) tune(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Each round is two turns. Calibrating takes a few more, and the rest is for bad luck.
+	// Each round is two turns, and calibrating takes a few more. The margin is wide, since a race
+	// that does not finish wastes the whole search.
 	end, _ := ctx.Deadline()
 	rounds := min(max(int(time.Until(end)/turn/12), measure.MinRounds), confirmations)
-	searching, cancel := context.WithDeadline(ctx, end.Add(-time.Duration(2*rounds+6)*turn*3/2))
+	searching, cancel := context.WithDeadline(ctx, end.Add(-max(time.Duration(2*rounds+8)*turn*3/2, b.opts.Budget/8)))
 	defer cancel()
 	own := b.subject.Options
 	s := &search{lab: b, width: min(runtime.GOMAXPROCS(0), 8),

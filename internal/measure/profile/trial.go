@@ -124,6 +124,9 @@ func (p *profiler) race(ctx context.Context, t *Trial) error {
 	if err != nil {
 		return err
 	}
+	if !timings[1].Optimised {
+		return fmt.Errorf("with %v a run-time check fails, so your own loops ran", p.Sizes)
+	}
 	comparison := measure.Compare(timings[0].Seconds, timings[1].Seconds)
 	t.Speedup, t.Noise = comparison.Speedup, rounds >= measure.MinRounds && !comparison.Differs
 	return nil

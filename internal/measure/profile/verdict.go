@@ -38,6 +38,7 @@ const (
 	clearGain    = 1.35 // an experiment that gains this much has removed a bottleneck
 	nearCeiling  = 0.6  // of the peak or the bandwidth
 	streaming    = 0.35 // of the bandwidth, which depends on the mix of reads and writes
+	mostly       = 0.6  // of the time, for the hot loop to stand for the nest
 	counterChain = 1.5  // cycles; every loop has a chain of one, through its counter
 )
 
@@ -98,7 +99,7 @@ func (e *Evidence) nearPeak() *Verdict {
 		return nil
 	}
 	whole, hot := place.Achieved/place.Peak, 0.0
-	if _, exact := e.CyclesPerTrip(); exact {
+	if share := e.loop().Share; share != nil && *share > mostly && e.Sampling.measuresTime() {
 		hot = min(whole / *e.Loop.Share, 1)
 	}
 	if max(whole, hot) < nearCeiling {
