@@ -25,7 +25,7 @@ func (g *generator) partialVectorsOf(nest schedule.Nest, ctx context) []loops.St
 	leaf, size := g.placed[nest.Leaves[0]], nest.Loop().Size
 	h, lanes := g.header(nest, ctx), lower.Lanes(nest.Leaves, size, g.VectorBytes)
 	rest := leaf.Domain.Gist(h.inside.known)
-	if lanes == 1 || h.runsOnce() || h.stride.step > 1 || !lower.CanVectorise(leaf) || lower.CrossesRowPointers(leaf) ||
+	if lanes == 1 || h.runsOnce() || h.stride.step > 1 || !lower.CanVectorise(leaf) || lower.IsScattered(leaf) ||
 		slices.Contains(rest.Params(), h.dim) ||
 		slices.ContainsFunc(slices.Concat(h.lower, h.upper), func(b bound) bool { return b.mixed != nil }) {
 		return g.wrap(h, g.body(nest, h.inside))

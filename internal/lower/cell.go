@@ -53,6 +53,7 @@ type cell struct {
 	known    *loops.Expr // the value that was last loaded or stored
 	unread   *assignment // the last store, as long as no load may have seen it
 	deferred bool        // its store waits for a transposition at the end
+	pending  bool        // it is deferred and has been stored, so memory is out of date
 }
 
 // cellOf returns the cell that an instance touches through a site. Accesses that are
@@ -72,11 +73,10 @@ func (c *code) cellOf(in *instance, at site) *cell {
 			found.mask = in.mask
 		}
 	}
-	peers := c.cells[access.Array]
-	if i := slices.IndexFunc(peers, found.same); i >= 0 {
-		found = peers[i]
+	if peer := c.find(found); peer != nil {
+		found = peer
 	} else {
-		c.cells[access.Array] = append(peers, found)
+		c.cells[access.Array] = append(c.cells[access.Array], found)
 	}
 	if !slices.Contains(found.sites, at) {
 		found.sites = append(found.sites, at)
@@ -100,7 +100,11 @@ func (c *code) overlapping(x *cell) []*cell {
 }
 
 // apart reports whether some subscript of two cells differs by a constant that their lanes cannot bridge.
+// Cells that run in one direction are also apart if the gap points elsewhere.
 func apart(x, y *cell) bool {
+	if slices.Equal(x.steps, y.steps) && !isAlong(x.steps, schedule.Row(x.Subscripts).Combine(1, y.Subscripts, -1)) {
+		return true
+	}
 	for i := range x.Subscripts {
 		gap := x.Subscripts[i].Sub(y.Subscripts[i])
 		reachX, reachY := x.steps[i]*int64(max(x.lanes-1, 0)), y.steps[i]*int64(max(y.lanes-1, 0))
@@ -109,6 +113,18 @@ func apart(x, y *cell) bool {
 		}
 	}
 	return false
+}
+
+// isAlong reports whether a gap may be a multiple of the steps.
+func isAlong(steps []int64, gap schedule.Row) bool {
+	for i, a := range gap {
+		for j, b := range gap[:i] {
+			if cross := a.Scale(steps[j]).Sub(b.Scale(steps[i])); cross.IsConstant() && cross.Constant() != 0 {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // memory returns the load of a cell, which is also the target of a store to it.

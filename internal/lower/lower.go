@@ -110,12 +110,14 @@ func CanVectorise(leaf *schedule.Placed) bool {
 		linearIn(lane, leaf.Inputs(leaf.Leaf.Value)...) && (leaf.Leaf.Role == schedule.Pack || linearIn(lane, leaf.Counters...))
 }
 
-// CrossesRowPointers reports whether a vector of the leaf would have lanes in rows that lie
-// anywhere. Only a block that transposes whole squares can move such a vector.
-func CrossesRowPointers(leaf *schedule.Placed) bool {
-	return slices.ContainsFunc(leaf.Accesses(), func(a model.Access) bool {
-		return a.Array.Var.Rows != nil && a.Subscripts[0].Uses(schedule.Dim(len(leaf.Leaf.Path)-1))
-	})
+// IsScattered reports whether a lone vector of the leaf is worse than its lanes one by one: it
+// would store to several rows of the user's, or reach across row pointers.
+func IsScattered(leaf *schedule.Placed) bool {
+	crossesRows := func(a model.Access) bool {
+		return schedule.Row(a.Subscripts[:max(len(a.Subscripts)-1, 0)]).Uses(schedule.Dim(len(leaf.Leaf.Path) - 1))
+	}
+	return leaf.Write.Array.Var.Source != "" && crossesRows(leaf.Write) ||
+		slices.ContainsFunc(leaf.Reads, func(a model.Access) bool { return a.Array.Var.Rows != nil && crossesRows(a) })
 }
 
 func linearIn(names []string, exprs ...presburger.Expr) bool {

@@ -23,6 +23,9 @@ type code struct {
 	partials    map[partialKey]*loops.Var
 	// strandsLanes is set if a vector reaches across row pointers, which makes the code useless.
 	strandsLanes bool
+	// The stores of overlapping columns wait for a transposition, unless the code is cautious.
+	// If a load then finds memory out of date, the code is stale and must be made again.
+	cautious, stale bool
 
 	before, body, after []loops.Stmt
 }
@@ -31,8 +34,18 @@ type code struct {
 type assignment struct{ guard, target, value *loops.Expr }
 
 func (l *Lowerer) straightLine(instances []*instance, block *Block) *code {
-	c := &code{Lowerer: l, block: block, cells: map[*model.Array][]*cell{}, values: valueTable{}, partials: map[partialKey]*loops.Var{}}
+	c := &code{Lowerer: l, block: block}
+	if c.build(instances); c.stale {
+		c = &code{Lowerer: l, block: block, cautious: true}
+		c.build(instances)
+	}
+	return c
+}
+
+func (c *code) build(instances []*instance) {
+	c.cells, c.values, c.partials = map[*model.Array][]*cell{}, valueTable{}, map[partialKey]*loops.Var{}
 	for _, in := range instances {
+		in.cells = nil
 		for number := range 1 + len(in.leaf.Reads) {
 			in.cells = append(in.cells, c.cellOf(in, site{in.leaf, number}))
 		}
@@ -52,7 +65,6 @@ func (l *Lowerer) straightLine(instances []*instance, block *Block) *code {
 	}
 	c.transposeStores(squares)
 	c.body = share(c.assignments, c.values)
-	return c
 }
 
 // isPrivate reports whether a cell surely exists, and nothing else in the code can touch it.
@@ -107,7 +119,7 @@ func (c *code) store(x *cell, value *loops.Expr) {
 		step.target = loops.Ref(x.register)
 		return
 	}
-	if !x.deferred {
+	if x.pending = x.deferred; !x.deferred {
 		step.target = c.memory(x)
 	}
 	if x.unread != nil {
@@ -132,10 +144,16 @@ func (c *code) load(x *cell, when *loops.Expr) *loops.Expr {
 	if x.known = c.slide(x); x.known != nil {
 		return x.known
 	}
+	if x.known = c.shiftDown(x); x.known != nil {
+		return x.known
+	}
 	for _, y := range append(c.overlapping(x), x) {
-		y.unread = nil
+		y.unread, c.stale = nil, c.stale || y.pending
 	}
 	switch {
+	case x.Array.Var.Rows != nil && c.isColumn(x):
+		x.known = c.gather(x)
+		return x.known
 	case !x.Conditional:
 		x.known = c.memory(x)
 		return x.known

@@ -15,12 +15,10 @@ func (c *code) slide(x *cell) *loops.Expr {
 		return nil
 	}
 	lane := x.Subscripts[c.contiguous(x)].Constant() & int64(x.lanes-1)
-	first := slices.IndexFunc(c.cells[x.Array], c.moved(x, -lane).same)
-	second := slices.IndexFunc(c.cells[x.Array], c.moved(x, int64(x.lanes)-lane).same)
-	if lane == 0 || first < 0 || second < 0 {
+	a, b := c.find(c.moved(x, -lane)), c.find(c.moved(x, int64(x.lanes)-lane))
+	if lane == 0 || a == nil || b == nil {
 		return nil
 	}
-	a, b := c.cells[x.Array][first], c.cells[x.Array][second]
 	if slices.ContainsFunc([]*cell{x, a, b}, func(y *cell) bool { return y.written || !c.isPrivate(y) }) {
 		return nil
 	}

@@ -5,8 +5,6 @@ import (
 	"slices"
 
 	"polyloop/internal/loops"
-	"polyloop/internal/schedule"
-	"polyloop/presburger"
 )
 
 // A square is as many strided vectors as each has lanes, side by side in memory. Moving its
@@ -19,13 +17,15 @@ type square []*cell
 func (c *code) transposeLoads(instances []*instance) []square {
 	var read, written []*cell
 	note := func(list *[]*cell, x *cell) {
-		if c.isColumn(x) && !slices.Contains(*list, x) && !slices.Contains(written, x) {
+		if c.isColumn(x) && c.mayReorder(x) && !slices.Contains(*list, x) {
 			*list = append(*list, x)
 		}
 	}
 	for _, in := range instances {
 		for _, x := range in.cells[1:] {
-			note(&read, x)
+			if !slices.ContainsFunc(written, func(y *cell) bool { return y.Array == x.Array && !apart(x, y) }) {
+				note(&read, x)
+			}
 		}
 		note(&written, in.cells[0])
 	}
@@ -57,9 +57,14 @@ func (c *code) transposeStores(squares []square) {
 	}
 }
 
-// isColumn reports whether a cell is a whole vector across rows, free to move within the code.
+// mayReorder reports whether a cell's load may come first and its store last.
+func (c *code) mayReorder(x *cell) bool {
+	return !slices.ContainsFunc(c.overlapping(x), func(y *cell) bool { return c.cautious || y.register != nil || x.written && y.written })
+}
+
+// isColumn reports whether a cell is a whole vector across rows, in memory.
 func (c *code) isColumn(x *cell) bool {
-	return x.lanes > 0 && x.mask == nil && x.register == nil && !x.guarded && c.crossesRows(x) && c.isPrivate(x)
+	return x.lanes > 0 && x.mask == nil && x.register == nil && !x.guarded && !x.Conditional && c.crossesRows(x)
 }
 
 // squares finds disjoint squares among some columns.
@@ -86,13 +91,8 @@ func (c *code) squares(columns []*cell) []square {
 
 // row returns the memory that holds one lane of all cells of a square.
 func (c *code) row(s square, lane int) *loops.Expr {
-	row := &cell{Access: s[0].Access, steps: make([]int64, len(s[0].steps)), lanes: len(s)}
+	row := &cell{Access: alongLanes(s[0], lane).Access, steps: make([]int64, len(s[0].steps)), lanes: len(s)}
 	row.steps[c.contiguous(row)] = 1
-	steps := make(schedule.Row, len(row.steps))
-	for i, step := range s[0].steps {
-		steps[i] = presburger.Const(step)
-	}
-	row.Subscripts = schedule.Row(row.Subscripts).Combine(1, steps, int64(lane))
 	return c.memory(row)
 }
 

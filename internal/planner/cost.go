@@ -25,9 +25,10 @@ const (
 	cachedJumpCost   = 4.0  // the same, if the row is in the second cache
 	entryCost        = 10.0 // starting and leaving a short loop
 
-	memoryLatency = 16.0 // from a store to the load that it feeds
-	floatLatency  = 4.0
-	divideLatency = 14.0
+	memoryLatency  = 16.0 // from a store to the load that it feeds
+	floatLatency   = 4.0
+	shuffleLatency = 4.0
+	divideLatency  = 14.0
 )
 
 // maxCode is the most operations that the copies of a kernel may add up to.
@@ -127,7 +128,7 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	}
 	cycles := max(arithmetic, moves, k.chain) + 0.25*(arithmetic+moves) + lines + loopCost
 	// Skewed rows start and end one by one.
-	cycles *= 1 + 3*float64(k.skew*k.rows)/float64(k.driver.trip)
+	cycles *= 1 + 3*float64(k.skew*max(k.rows, k.width()))/float64(k.driver.trip)
 	perInstance := cycles / (copies * float64(k.lanes))
 	if k.vector != nil {
 		perInstance /= k.vector.filled(k.width())
@@ -175,7 +176,11 @@ func (m *costModel) rowsInFlight(k kernel) float64 {
 // moves returns how many loads and stores a stream needs in one iteration, and the cost of each.
 func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 	cells, each = s.cells(k.jam.label(), k.rows), scalarMoveCost
-	switch stride := strideOf(s.members[0], k.vector.label()); stride {
+	stride := strideOf(s.members[0], k.vector.label())
+	if stride == still && k.skew > 0 && k.vector != nil { // the lanes are at different places along the driver
+		stride = strideOf(s.members[0], k.driver.name)
+	}
+	switch stride {
 	case still:
 	case unit:
 		cells, each = cells*float64(k.vectors), vectorMoveCost
@@ -186,11 +191,14 @@ func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 		}
 	default:
 		each = laneMoveCost * float64(k.lanes) * (1 + partialLanesCost*m.partialShare(k))
-		if step := s.step(k.vector.name); stride == near && !s.written && 2*step <= k.lanes {
+		if step := s.step(k.vector.name); stride == near && step > 0 && !s.written && 2*step <= k.lanes {
 			each = float64(step) * (vectorMoveCost + simpleCost)
 		} else if stride == far && k.transposes(s) {
-			rows := float64(k.rows)
-			each = (rows*(vectorMoveCost+simpleCost*math.Log2(rows)) + (cells-rows)*each) / cells
+			inSquares := float64(k.rows)
+			if k.skew > 0 {
+				inSquares = min(inSquares*s.rows("", 1), cells)
+			}
+			each = (inSquares*(vectorMoveCost+simpleCost*math.Log2(float64(k.rows))) + (cells-inSquares)*each) / cells
 		}
 		cells *= float64(k.vectors)
 	}

@@ -57,7 +57,7 @@ func follow(dep deps.Dependence, signs map[*axis]direction, axes []*axis) (kept,
 }
 
 // admit reports whether a kernel keeps all dependences. It sets the skew, if one is needed
-// to make the rows of a scalar recurrence independent of each other.
+// to make the rows of a recurrence independent of each other.
 func (d directions) admit(k *kernel) bool {
 	outer, blocks, inner := k.loops(d.group)
 	beforeLanes := inner
@@ -76,8 +76,8 @@ func (d directions) admit(k *kernel) bool {
 		if !dep.Commutes && slices.ContainsFunc(blocks, func(a *axis) bool { return signs[a]&backward != 0 }) {
 			return false
 		}
-		if k.vector == nil && len(blocks) == 1 && len(inner) == 1 && signs[k.jam] == forward && signs[k.driver] != forward &&
-			!dep.First.SameCell(dep.Second) {
+		if (k.vector == nil || k.jam == k.driver) && len(blocks) == 1 && len(inner) == 1 && signs[k.lagging()] == forward &&
+			signs[k.driver] != forward && !dep.First.SameCell(dep.Second) {
 			if !k.lag(dep) {
 				return false
 			}
@@ -97,7 +97,7 @@ func (d directions) admit(k *kernel) bool {
 // lag raises the skew until a dependence between rows runs forward along the driver.
 func (k *kernel) lag(dep deps.Dependence) bool {
 	for skew := max(k.skew, 1); skew <= maxSkew; skew++ {
-		at := k.driver.rising.Add(k.jam.rising.Scale(skew))
+		at := k.driver.rising.Add(k.lagging().rising.Scale(skew))
 		if dep.Pairs.Implies(presburger.GT(dep.Distance(at, at), presburger.Expr{})) {
 			k.skew = skew
 			return true
@@ -123,6 +123,9 @@ func (d directions) chain(k kernel) (cycles float64, throughRows bool) {
 		}
 		if dep.Second.Uses(k.driver.name) && k.jam != k.driver {
 			path += memoryLatency
+		}
+		if k.skew > 0 && k.vector != nil {
+			path += shuffleLatency
 		}
 		cycles, through[dep.To] = max(cycles, path), max(through[dep.To], path)
 		throughRows = throughRows || k.jam != nil && (k.jam == k.driver || !dep.From.Write.Uses(k.jam.name))

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	"polyloop/internal/plan"
@@ -13,12 +14,19 @@ import (
 type kernel struct {
 	driver, jam, vector  *axis // the last two may be nil
 	rows, vectors, lanes int64
-	skew                 int64   // how far each row lags behind the one before, in iterations of the driver
+	skew                 int64   // how far each row, or lane, lags behind the one before, in iterations of the driver
 	chain                float64 // the latency that one iteration of the driver cannot hide
 }
 
 // width returns the iterations of the vector loop in one block.
 func (k kernel) width() int64 { return k.vectors * k.lanes }
+
+// lagging returns the axis by which the driver is skewed.
+func (k kernel) lagging() *axis { return cmp.Or(k.vector, k.jam) }
+
+func (k kernel) skewedRow(g *group) schedule.Row {
+	return slices.Repeat(schedule.Row{k.driver.rising.Add(k.lagging().rising.Scale(k.skew))}, len(g.Leaves))
+}
 
 // label returns the axis's counter, or a name that nothing uses if there is no axis.
 func (a *axis) label() string {
@@ -60,8 +68,8 @@ func (p *planner) kernel(g *group, ctx context) bool {
 		return false // once those loops are fixed, there may be more to gain
 	}
 	names := p.arrangeSourceLoops(g, slices.Concat(outer, blocks, inner), k)
-	if k.skew != 0 {
-		p.apply(plan.Skew{Loops: p.Name(g.main, names[k.driver], names[k.jam]), Factor: k.skew})
+	if k.skew != 0 && !g.Row(g.main.Depth(names[k.driver])).Equal(k.skewedRow(g)) {
+		p.apply(plan.Skew{Loops: p.Name(g.main, names[k.driver], names[k.lagging()]), Factor: k.skew})
 	}
 	p.markPoints(g, k, names)
 	return true
@@ -69,16 +77,18 @@ func (p *planner) kernel(g *group, ctx context) bool {
 
 // arrangeSourceLoops gives a group with one body its source loops, in the given order. A loop
 // that is skewed only by loops outside the kernel stays so, which keeps its blocks aligned
-// with its tiles. The vector loop is aligned with memory instead.
+// with its tiles. A vector loop along rows is aligned with memory instead.
 func (p *planner) arrangeSourceLoops(g *group, order []*axis, k kernel) map[*axis]string {
 	outer, _, _ := k.loops(g)
 	rows := make([]schedule.Row, len(order))
 	for i, a := range order {
 		rows[i] = slices.Repeat(schedule.Row{a.rising}, len(g.Leaves))
-		for depth := g.Depth; depth < g.Depth+g.Perfect() && a != k.vector; depth++ {
+		for depth := g.Depth; depth < g.Depth+g.Perfect() && (a != k.vector || k.jam == k.driver); depth++ {
 			row := g.Row(depth)
 			offset := row[0].Sub(a.rising)
-			if all(row, row[0].Equal) && offset.IsAffine() && all(g.axes, func(other *axis) bool {
+			if a == k.driver && k.skew != 0 && row.Equal(k.skewedRow(g)) {
+				rows[i] = row
+			} else if all(row, row[0].Equal) && offset.IsAffine() && all(g.axes, func(other *axis) bool {
 				return !offset.Uses(other.name) || slices.Contains(outer, other) && slices.Contains(order[:i], other)
 			}) {
 				rows[i] = row

@@ -40,6 +40,15 @@ type rowSearch struct {
 	group *group
 	// witnesses are the distances of the pairs found so far, as functions of the unknowns.
 	witnesses []presburger.Expr
+	// mirror, if set, makes the search run all loops backwards but this one.
+	mirror *model.Loop
+}
+
+func (s *rowSearch) along(loop *model.Loop) presburger.Expr {
+	if s.mirror != nil && loop != s.mirror {
+		return schedule.Rising(loop).Neg()
+	}
+	return schedule.Rising(loop)
 }
 
 func coefficientOf(leaf, depth int) string { return fmt.Sprintf("c%d_%d", leaf, depth) }
@@ -150,7 +159,7 @@ func (s *rowSearch) rowOf(solution map[string]int64) schedule.Row {
 	for i, leaf := range s.group.Leaves {
 		row[i] = presburger.Const(solution[shiftOf(i)] - base)
 		for depth, loop := range leaf.Loops {
-			row[i] = row[i].Add(schedule.Rising(loop).Scale(solution[coefficientOf(i, depth)]))
+			row[i] = row[i].Add(s.along(loop).Scale(solution[coefficientOf(i, depth)]))
 		}
 	}
 	return row
@@ -177,7 +186,7 @@ func (s *rowSearch) refute(row schedule.Row, parallel bool) bool {
 		}
 		from, to := slices.Index(s.group.Leaves, d.From), slices.Index(s.group.Leaves, d.To)
 		for _, g := range worstPairs(d.Pairs, distance) {
-			witness := position(to, d.To.Statement, g, deps.Primes(d.To.Statement)).Sub(position(from, d.From.Statement, g, nil))
+			witness := s.position(to, d.To.Statement, g, deps.Primes(d.To.Statement)).Sub(s.position(from, d.From.Statement, g, nil))
 			if !slices.ContainsFunc(s.witnesses, witness.Equal) {
 				s.witnesses = append(s.witnesses, witness)
 			}
@@ -203,10 +212,10 @@ func worstPairs(pairs presburger.Set, distance presburger.Expr) []presburger.Gen
 }
 
 // position returns where an instance runs, or how far a direction leads, as a function of a leaf's unknowns.
-func position(leaf int, s *model.Statement, g presburger.Generator, rename map[string]presburger.Expr) presburger.Expr {
+func (s *rowSearch) position(leaf int, statement *model.Statement, g presburger.Generator, rename map[string]presburger.Expr) presburger.Expr {
 	at := presburger.Var(shiftOf(leaf)).Scale(g.Denominator)
-	for depth, loop := range s.Loops {
-		at = at.Add(presburger.Var(coefficientOf(leaf, depth)).Scale(schedule.Rising(loop).Substitute(rename).Eval(g.Coordinates)))
+	for depth, loop := range statement.Loops {
+		at = at.Add(presburger.Var(coefficientOf(leaf, depth)).Scale(s.along(loop).Substitute(rename).Eval(g.Coordinates)))
 	}
 	return at
 }

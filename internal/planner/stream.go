@@ -72,20 +72,19 @@ func (s *stream) step(counter string) int64 {
 }
 
 // transposes reports whether the kernel's rows and lanes cover squares of the stream, which
-// can be moved by rows. Cells in different rows of a written stream would overlap.
+// can be moved by rows. Cells in different rows of a written stream would overlap, unless they are diagonals.
 func (k kernel) transposes(s *stream) bool {
 	first := s.members[0].Subscripts
 	return k.jam != nil && k.rows == k.lanes && strideOf(s.members[0], k.jam.name) == unit &&
-		(!s.written || all(s.members, func(a model.Access) bool {
+		(!s.written || k.skew > 0 || all(s.members, func(a model.Access) bool {
 			return schedule.Row(a.Subscripts[:len(first)-1]).Equal(first[:len(first)-1])
 		}))
 }
 
-// strands reports whether a vector would have to gather its lanes through row pointers.
+// strands reports whether a vector would have to move all its lanes one by one through row pointers.
 func (k kernel) strands(s *stream) bool {
 	access := s.members[0]
-	return access.Array.Var.Rows != nil && access.Subscripts[0].Uses(k.vector.label()) &&
-		(!k.transposes(s) || s.cells(k.jam.label(), k.rows) > float64(k.rows))
+	return access.Array.Var.Rows != nil && access.Subscripts[0].Uses(k.vector.label()) && !k.transposes(s)
 }
 
 // cells returns how many different cells the stream touches in the given copies of a jammed loop.

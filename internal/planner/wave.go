@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"polyloop/internal/model"
+	"polyloop/internal/schedule"
 	"polyloop/presburger"
 )
 
@@ -31,29 +32,87 @@ func (p *planner) wave(g *group, ctx context) bool {
 
 	space = p.byStride(g, space)
 	sizes := p.pieceSizes(g, steps, space)
-	var t tiling
-	switch {
-	case !reuses: // the tiles serve only the threads
-		t.add(steps, 128)
+	if !reuses { // the tiles serve only the threads
 		sizes[len(sizes)-1] = min(sizes[len(sizes)-1], streamBytes/int64(g.main.Value.Type.Size()))
-	case len(space) > 2: // more steps would leave few tiles in each wave
-		t.add(steps, 4)
-	default:
-		t.add(steps, min(max(sizes[0], 16), 32))
+		p.leanWithKernel(g, steps, space, ctx)
 	}
-	for i, a := range space {
-		if sizes[i] > 0 {
-			t.add(a, sizes[i])
+	var t tiling
+	if reuses && !ctx.threaded {
+		t = p.diamonds(g, steps, space, sizes)
+	}
+	if len(t.axes) == 0 {
+		if t = parallelograms(steps, space, sizes, reuses); len(t.axes) < 2 || t.axes[0] != steps {
+			return false
 		}
-	}
-	if len(t.axes) < 2 || t.axes[0] != steps {
-		return false
 	}
 	names := p.tile(g, t)
 	ctx = p.thread(g, t, names, ctx)
 	ctx.blocked, ctx.waved, ctx.cached = true, true, reuses
 	p.inside(g.Nest, g.Depth+len(names), ctx)
 	return true
+}
+
+// parallelograms tiles the steps and the skewed space axes. A wave has one tile for each
+// run of steps, so the runs are short.
+func parallelograms(steps *axis, space []*axis, sizes []int64, reuses bool) (t tiling) {
+	switch {
+	case !reuses:
+		t.add(steps, 128)
+	case len(space) > 2:
+		t.add(steps, 4)
+	default:
+		t.add(steps, 8)
+	}
+	for i, a := range space {
+		if sizes[i] > 0 {
+			t.add(a, sizes[i])
+		}
+	}
+	return t
+}
+
+// diamonds tiles along both edges of the cone of dependences, t - i and t + i. A wave then spans all
+// of space, however few the steps (Bandishti, Pananilath and Bondhugula, "Tiling stencil computations
+// to maximize parallelism", 2012).
+//
+//	t  /\  /\  /\
+//	|  \/\/\/\/\/
+//	+---- i
+//
+// The tiling is empty if dependences leave no second edge, as in a stencil that works in place.
+func (p *planner) diamonds(g *group, steps *axis, space []*axis, sizes []int64) (t tiling) {
+	search := &rowSearch{planner: p, group: g, mirror: g.main.Loops[slices.Index(g.main.Counters(), steps.name)]}
+	mirror := search.find(space[0].span, []span{steps.span}, false)
+	if mirror == nil {
+		return t
+	}
+	cut := func(name string, row schedule.Row, size int64) {
+		tiles := row.Map(func(e presburger.Expr) presburger.Expr { return e.FloorDiv(size) })
+		t.axes = append(t.axes, &axis{span: span{name: name}, row: func() schedule.Row { return tiles }, parallelRow: func() schedule.Row { return nil }})
+		t.sizes = append(t.sizes, 1) // the source's loops stay as they are inside
+	}
+	width := 2 * sizes[0] // a diamond is half as wide on average
+	cut("mirror", mirror, width)
+	cut(space[0].name+"_tile", space[0].row(), width)
+	for i, a := range space[1:] {
+		if size := sizes[1+i]; size > 0 && !a.fits(size) {
+			cut(a.name+"_tile", a.row(), size)
+		}
+	}
+	return t
+}
+
+// leanWithKernel skews a space axis as the kernel will, so that no edge of a tile cuts the kernel's blocks.
+func (p *planner) leanWithKernel(g *group, steps *axis, space []*axis, ctx context) {
+	if !oneBody(g.Leaves) || !g.inStep() {
+		return
+	}
+	k := p.bestKernel(g, ctx)
+	if i := slices.Index(space, k.driver); i >= 0 && k.skew > 0 && k.lagging() == steps {
+		leaning := *k.driver
+		leaning.row = func() schedule.Row { return k.skewedRow(g) }
+		space[i] = &leaning
+	}
 }
 
 // pieceSizes returns a tile size for each of the space axes, the contiguous one last, or 0
@@ -69,7 +128,7 @@ func (p *planner) pieceSizes(g *group, steps *axis, space []*axis) []int64 {
 	}
 	if last > 0 {
 		if rows := points / float64(space[last].trip); rows >= fewest {
-			sizes[last-1] = roundDown(int64(rows), fewest/2)
+			sizes[last-1] = roundDown(int64(rows), min(int64(rows)/fewest, 2)*fewest)
 			return sizes
 		}
 		sizes[last-1] = fewest
