@@ -167,6 +167,16 @@ func (e *Expr) Rewrite(replace func(*Expr) *Expr) *Expr {
 	return e.With(args...)
 }
 
+// Replace returns e with a replacement for every part that is the same as old.
+func (e *Expr) Replace(old, replacement *Expr) *Expr {
+	return e.Rewrite(func(part *Expr) *Expr {
+		if part.Same(old) {
+			return replacement
+		}
+		return nil
+	})
+}
+
 // Same reports whether e and f are the same tree, positions aside.
 func (e *Expr) Same(f *Expr) bool {
 	return e == f || e.Op == f.Op && e.Type == f.Type && e.Lanes == f.Lanes && e.Var == f.Var &&

@@ -21,10 +21,13 @@ type instance struct {
 	partial     *loops.Expr                // stands for the accumulator, if the lanes fold into one cell
 }
 
+func (in *instance) mayBeSpare() bool { return in.mask != nil && in.mask.rowExists != nil }
+
 // A mask selects the lanes from <= l < to.
 type mask struct {
 	from, to *loops.Expr
-	spareRow bool // the source may not have this row at all, so that even its scalars are arbitrary
+	// rowExists is nil unless the source may lack the whole row, so that even its scalars are arbitrary.
+	rowExists *loops.Expr
 }
 
 func (m *mask) same(other *mask) bool {
@@ -61,7 +64,11 @@ type cell struct {
 func (c *code) cellOf(in *instance, at site) *cell {
 	access := at.access()
 	found := &cell{Access: access, steps: make([]int64, len(access.Subscripts))}
-	found.Subscripts = schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(in.point) })
+	point := in.point
+	if in.mayBeSpare() && at.number > 0 && !access.Uses(in.lane) && !c.block.padded[at] {
+		point = c.standIn(in)
+	}
+	found.Subscripts = schedule.Row(access.Subscripts).Map(func(e presburger.Expr) presburger.Expr { return e.Substitute(point) })
 	isTarget := at.number == 0 && !in.gathersPartials()
 	mayNotExist := access.Conditional && len(access.Subscripts) > 0
 	if in.lanes > 0 && (isTarget || mayNotExist || access.Uses(in.lane)) {

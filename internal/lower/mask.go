@@ -1,7 +1,9 @@
 package lower
 
 import (
+	"maps"
 	"slices"
+	"strconv"
 
 	"polyloop/internal/loops"
 	"polyloop/internal/model"
@@ -13,8 +15,8 @@ import (
 // reports false unless the block is all vectors and keeps some in registers; otherwise a
 // plain loop over partial vectors does as well.
 //
-// Spare lanes may read a padded buffer, so a block that reads nothing else needs masks
-// only around its drivers, and may even have whole rows that are spare. Any other block
+// Spare lanes may read a padded buffer, and spare rows the first row's scalars. A block that reads
+// nothing else needs masks only around its drivers, and may have whole rows that are spare. Any other block
 // runs this way only if each row has an active lane, which makes its scalar reads safe.
 func (b *Block) Masked() (Version, bool) {
 	instances := b.unroll(b.nest, instance{point: map[string]presburger.Expr{}})
@@ -53,18 +55,48 @@ func (m *member) lane() string { return schedule.Dim(len(m.Leaf.Path) - 1) }
 
 func (b *Block) allowsSpareRows() bool {
 	for _, m := range b.members {
-		// A spare row has no pointer.
-		if slices.ContainsFunc(m.Accesses(), func(a model.Access) bool { return a.Array.Var.Rows != nil }) {
-			return false
-		}
-		for number, read := range m.Reads {
-			inRegisters := b.isInvariant(read) && read.Uses(m.lane())
-			if !b.padded[site{m.Placed, 1 + number}] && !inRegisters && read.Uses(m.points...) {
+		for number, access := range m.Accesses() {
+			switch {
+			case b.padded[site{m.Placed, number}] || !access.Uses(m.points...):
+			case number > 0 && !access.Uses(m.lane()):
+				if access.SameCell(m.Write) || !b.startsActive(m) {
+					return false
+				}
+			case access.Array.Var.Rows != nil: // a spare row has no pointer
+				return false
+			case number > 0 && !b.isInvariant(access):
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// startsActive reports whether the first row of a leaf is active whenever any is.
+func (b *Block) startsActive(m *member) bool {
+	first := map[string]presburger.Expr{}
+	for _, point := range m.points[:len(m.points)-1] {
+		first[point] = presburger.Expr{}
+	}
+	return b.context.Intersect(m.box).And(m.edges...).IsSubset(presburger.Where(m.edges...).Substitute(first))
+}
+
+// standIn returns the point at which an instance reads scalars: its own, or the first if its row is spare.
+func (c *code) standIn(in *instance) map[string]presburger.Expr {
+	point := maps.Clone(in.point)
+	for _, name := range slices.Sorted(maps.Keys(point)) {
+		if at := point[name].Constant(); name != in.lane && at != 0 {
+			row := loops.Apply(loops.Select, in.mask.rowExists, loops.Int(loops.Index, at), loops.Int(loops.Index, 0))
+			i := slices.IndexFunc(c.standIns, func(d *loops.Declare) bool { return d.Value.Same(row) })
+			if i < 0 {
+				i, c.standIns = len(c.standIns), append(c.standIns, &loops.Declare{Var: &loops.Var{Name: "row", Type: loops.Index}, Value: row})
+				c.before = append(c.before, c.standIns[i])
+			}
+			variable := "#row" + strconv.Itoa(i)
+			c.Scope[variable], point[name] = c.standIns[i].Var, presburger.Var(variable)
+		}
+	}
+	return point
 }
 
 // maskOf solves the edges for the lane: a*l + e >= 0 bounds l from below or above, and
@@ -87,7 +119,7 @@ func (b *Block) maskOf(m *member, in *instance, spareRows bool) *mask {
 		return nil
 	}
 	zero := loops.Int(loops.Index, 0)
-	lanes := &mask{from: zero, to: loops.Int(loops.Index, int64(in.lanes)), spareRow: len(row) > 0}
+	lanes := &mask{from: zero, to: loops.Int(loops.Index, int64(in.lanes))}
 	if len(from) > 0 {
 		lanes.from = loops.Fold(loops.Max, from...)
 	}
@@ -95,7 +127,8 @@ func (b *Block) maskOf(m *member, in *instance, spareRows bool) *mask {
 		lanes.to = loops.Fold(loops.Min, to...)
 	}
 	if len(row) > 0 {
-		lanes.to = loops.Apply(loops.Select, scope.All(row), lanes.to, zero)
+		lanes.rowExists = scope.All(row)
+		lanes.to = loops.Apply(loops.Select, lanes.rowExists, lanes.to, zero)
 	}
 	return lanes
 }

@@ -21,6 +21,7 @@ type code struct {
 	values      valueTable
 	assignments []*assignment
 	partials    map[partialKey]*loops.Var
+	standIns    []*loops.Declare
 	// strandsLanes is set if a vector reaches across row pointers, which makes the code useless.
 	strandsLanes bool
 	// The stores of overlapping columns wait for a transposition, unless the code is cautious.

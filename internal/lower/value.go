@@ -65,7 +65,7 @@ func (c *code) translate(in *instance, e, when *loops.Expr) *loops.Expr {
 		args[i] = c.translate(in, arg, inner)
 		lanes = max(lanes, args[i].Lanes)
 	}
-	speculative := when != nil || in.mask != nil && in.mask.spareRow
+	speculative := when != nil || in.mayBeSpare()
 	if speculative && e.Type.IsInteger() && len(args) > 0 && e.Op != loops.Convert {
 		lanes = in.lanes // vectors wrap
 	}

@@ -82,7 +82,7 @@ func (e *Editor) hoist(scope schedule.Nest, user *schedule.Leaf, part *loops.Exp
 	layout := varyingDepths(scope, user, inputs)
 	cell := e.addFiller(scope, user, user.Name+"_hoist", part, layout, layout)
 	user.Edit(func(changed *model.Statement) {
-		changed.Value = replace(changed.Value, part, operand(part.Type, len(changed.Reads)))
+		changed.Value = changed.Value.Replace(part, operand(part.Type, len(changed.Reads)))
 		changed.Reads = append(changed.Reads, cell)
 	})
 }

@@ -57,11 +57,11 @@ func (e *Editor) pack(scope schedule.Nest, user *schedule.Leaf, number int) erro
 		return fmt.Errorf("%v is a single cell inside %s", read, scope.Loop().Name)
 	}
 	copyOrder, layout := packOrders(user, placed, varying)
-	copied := foldable(user.Statement, number)
+	copied := Foldable(user.Statement, number)
 	cell := e.addFiller(scope, user, read.Array.Name+"_pack", copied, copyOrder, layout)
 	user.Edit(func(changed *model.Statement) {
 		changed.Reads[number] = cell
-		changed.Value = replace(changed.Value, copied, operand(copied.Type, number))
+		changed.Value = changed.Value.Replace(copied, operand(copied.Type, number))
 	})
 	return nil
 }
@@ -135,18 +135,9 @@ func operand(t loops.Type, number int) *loops.Expr {
 	return &loops.Expr{Op: loops.Operand, Type: t, Int: int64(number)}
 }
 
-func replace(e, old, replacement *loops.Expr) *loops.Expr {
-	return e.Rewrite(func(node *loops.Expr) *loops.Expr {
-		if node.Same(old) {
-			return replacement
-		}
-		return nil
-	})
-}
-
-// foldable returns the largest part of the statement's value that depends on one read alone
+// Foldable returns the largest part of the statement's value that depends on one read alone
 // and is always evaluated. All uses of the read must go through it.
-func foldable(s *model.Statement, number int) *loops.Expr {
+func Foldable(s *model.Statement, number int) *loops.Expr {
 	read := operand(s.Reads[number].Array.Var.Type, number)
 	var parts []*loops.Expr
 	plain := s.Guard != nil

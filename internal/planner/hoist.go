@@ -47,24 +47,19 @@ func (p *planner) repeatsAlong(g *group, a *axis) bool {
 	return len(p.Invariants(g.main, a.name)) > 0
 }
 
-// factors returns the operands of the main statement as they will be after hoisting along the axes.
-func (p *planner) factors(g *group, axes ...*axis) []schedule.Row {
-	var factors []schedule.Row
-	rest := g.main.Value
-	for _, a := range axes {
-		for _, part := range p.Invariants(g.main, a.name) {
-			factors = append(factors, g.main.Inputs(part))
-			rest = rest.Rewrite(func(e *loops.Expr) *loops.Expr {
-				if e.Same(part) {
-					return &loops.Expr{Op: loops.Const}
-				}
-				return nil
-			})
+// factors returns the operands of a group's accumulations as they will be after hoisting along the axes.
+func (p *planner) factors(g *group, axes ...*axis) (factors []schedule.Row) {
+	for _, leaf := range g.accumulations() {
+		rest := leaf.Value
+		for _, a := range axes {
+			for _, part := range p.Invariants(leaf, a.name) {
+				factors, rest = append(factors, leaf.Inputs(part)), rest.Replace(part, &loops.Expr{Op: loops.Const})
+			}
 		}
-	}
-	for _, read := range operands(g.main) {
-		if isRead(g.main, read, rest) {
-			factors = append(factors, read.Subscripts)
+		for _, read := range operands(leaf) {
+			if isRead(leaf, read, rest) {
+				factors = append(factors, read.Subscripts)
+			}
 		}
 	}
 	return factors

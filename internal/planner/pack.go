@@ -11,10 +11,10 @@ import (
 	"polyloop/internal/schedule"
 )
 
-// pack copies the operands of a product that are worth it.
-func (p *planner) pack(leaf *schedule.Leaf) {
+// pack copies the operands of a product that are wanted and worth it.
+func (p *planner) pack(leaf *schedule.Leaf, wanted func(model.Access) bool) {
 	for number, read := range leaf.Reads[:len(leaf.Source.Reads)] {
-		if read.SameCell(leaf.Write) || read.Conditional || !isRead(leaf, read, leaf.Value) {
+		if !wanted(read) || read.SameCell(leaf.Write) || read.Conditional || !isRead(leaf, read, leaf.Value) {
 			continue
 		}
 		scope, ok := p.scopeFor(leaf, &loops.Expr{Op: loops.Operand, Int: int64(number)})

@@ -103,6 +103,7 @@ type context struct {
 	waved    bool // loops that carry dependences have been tiled
 	cached   bool // the data of the tile stays in the second cache
 	tight    bool // the tile is as small as a register tile
+	narrow   bool // the tile is that of a narrow product
 }
 
 // giveUp abandons the plan.

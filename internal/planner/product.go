@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"polyloop/internal/deps"
+	"polyloop/internal/loops"
+	"polyloop/internal/model"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
 	"polyloop/presburger"
@@ -20,6 +22,9 @@ type product struct {
 	height int64   // rows in a tile
 	length int64   // iterations of the vector loop in a tile
 	batch  []*axis // the other axes of the result
+	// narrow is set if the row operands are read where they are. That overlaps with the arithmetic
+	// and costs nothing to repeat, so tiles can be narrow, and tall enough to repay packing the panel.
+	narrow bool
 }
 
 // productOf returns the best register tile for the group's main statement, or nil if it is no product.
@@ -27,7 +32,7 @@ func (p *planner) productOf(g *group) *product {
 	long := filter(g.axes, func(a *axis) bool { return a.trip > 1 })
 	sums := filter(long, g.accumulatesAlong)
 	results := filter(long, func(a *axis) bool { return !g.accumulatesAlong(a) })
-	lanes := p.lanes(p.part(g, g.main))
+	lanes := p.lanes(p.part(g, g.accumulations()...))
 	if len(sums) == 0 || lanes == 1 && !p.Target.ScalarCompiler {
 		return nil
 	}
@@ -51,10 +56,21 @@ func (p *planner) productOf(g *group) *product {
 			}
 		}
 	}
-	if best != nil {
-		p.cacheTile(g, best, terms/sums[0].trip)
-	}
 	return best
+}
+
+// streamsRows reports whether a product's row operands are fit to be used in place: they run
+// along the sum, and there is nothing to compute from them beforehand.
+func (p *planner) streamsRows(g *group, k kernel) bool {
+	for _, leaf := range g.accumulations() {
+		for number, read := range leaf.Reads {
+			if read.Uses(k.jam.name) && !read.SameCell(leaf.Write) &&
+				(strideOf(read, k.driver.name) == far || plan.Foldable(leaf.Statement, number).Op != loops.Operand) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // sides counts the operands that vary along the rows and along the vectors of a kernel. It
@@ -82,13 +98,16 @@ func (p *planner) registerTile(g *group, k kernel) (best kernel, bestScore float
 	temporaries := min(int64(operationsOf(g.main).count)/2, 4)
 	for k.rows = 2; k.rows <= 8; k.rows++ {
 		for k.vectors = max(2/k.lanes, 1); k.vectors <= 4; k.vectors++ {
-			updates := k.rows * k.vectors
+			updates := k.rows * k.vectors * int64(len(g.accumulations()))
 			if updates+k.vectors*columnOperands+rowOperands+temporaries > int64(p.Target.Registers) {
 				continue
 			}
 			// A vector comes from the second cache, and costs more than a scalar from the first.
-			loads := float64(k.rows*rowOperands) + 2.5*float64(k.vectors*columnOperands)
+			loads := float64(k.rows*rowOperands) + 1.5*float64(k.vectors*columnOperands)
 			score := float64(updates) / (float64(updates) + 0.5*loads) * k.jam.filled(k.rows) * k.vector.filled(k.width())
+			if k.vector.isOpen() && k.vectors == 3 { // real lengths are often multiples of a power of two
+				score *= 0.94 * k.vector.filled(4*k.lanes) / k.vector.filled(k.width())
+			}
 			if strideOf(g.main.Write, k.vector.name) != unit {
 				score /= 2
 			}
@@ -100,18 +119,26 @@ func (p *planner) registerTile(g *group, k kernel) (best kernel, bestScore float
 	return best, bestScore
 }
 
-// cacheTile sets a product's tile sizes. Each iteration of its driver adds the given number of terms.
-func (p *planner) cacheTile(g *group, pr *product, terms int64) {
+// cacheTile sets a product's tile sizes.
+func (p *planner) cacheTile(g *group, pr *product) {
+	terms := int64(1) // that each iteration of the driver adds
+	for _, a := range filter(g.axes, func(a *axis) bool { return a != pr.driver && g.accumulatesAlong(a) }) {
+		terms *= a.trip
+	}
 	rowOperands, columnOperands, _ := p.sides(g, pr.kernel)
 	size := int64(g.main.LaneSize())
 	depth := roundDown(int64(p.Target.L1)/3/(max(pr.rows, 8)*rowOperands*size), 32)
-	pr.depth = max(depth/terms, 1)
 	pr.length = roundDown(min(int64(p.Target.L2)/2/(depth*columnOperands*size), 512), pr.width())
 	pr.height = 256
-	if p.Tree.Buffer(g.main.Write.Array) != nil { // the results share the second cache
-		pr.height = min(int64(p.Target.L2)/4/(pr.length*size), pr.height)
+	room := int64(p.Target.L2) / 4 // for results in a buffer
+	if pr.narrow {
+		pr.length, pr.height, room = roundDown(128, pr.width()), 1024+pr.rows, 2*room
+		depth = roundDown(min(int64(p.Target.L1)/2/(pr.rows*rowOperands), int64(p.Target.L2)*3/8/(pr.length*columnOperands))/size, 32)
 	}
-	pr.height = roundDown(pr.height, pr.rows)
+	if p.Tree.Buffer(g.main.Write.Array) != nil {
+		pr.height = min(room/(pr.length*size), pr.height)
+	}
+	pr.depth, pr.height = max(depth/terms, 1), roundDown(pr.height, pr.rows)
 }
 
 // product plans a group whose main statement is a product, one level of tiles at a time.
@@ -121,6 +148,11 @@ func (p *planner) product(g *group, ctx context) bool {
 		return false
 	}
 	u, v := pr.jam, pr.vector
+	if !ctx.blocked {
+		ctx.narrow = u.isParallel() && v.isParallel() && p.streamsRows(g, pr.kernel)
+	}
+	pr.narrow = ctx.narrow && p.streamsRows(g, pr.kernel)
+	p.cacheTile(g, pr)
 	t := p.batchTiling(g, pr, ctx)
 	switch tileable := g.hasBulk(u, pr.driver) && g.hasBulk(v, pr.driver); {
 	case !tileable && ctx.blocked:
@@ -144,7 +176,7 @@ func (p *planner) product(g *group, ctx context) bool {
 		t.add(u, side)
 		t.add(v, side)
 	}
-	if len(t.axes) == 0 && g.isOneAccumulation() {
+	if len(t.axes) == 0 && g.onlyAccumulates() {
 		p.productKernel(g, pr)
 		return true
 	}
@@ -189,14 +221,23 @@ func (p *planner) batchTiling(g *group, pr *product, ctx context) tiling {
 	return t
 }
 
-// isOneAccumulation reports whether the group is one statement that depends only on its own accumulator.
-func (g *group) isOneAccumulation() bool {
-	return len(g.Leaves) == 1 && all(g.deps, func(d deps.Dependence) bool {
-		return d.First.SameCell(g.main.Write) && d.Second.SameCell(g.main.Write)
+// accumulations returns the main statement, and those beside it that sum along the same loops, as
+// the two parts of a complex product do.
+func (g *group) accumulations() []*schedule.Leaf {
+	return filter(g.Leaves, func(leaf *schedule.Leaf) bool {
+		return leaf == g.main || leaf.Source != g.main.Source && accumulates(leaf) && slices.Equal(leaf.Loops, g.main.Loops) &&
+			all(g.axes, func(a *axis) bool { return leaf.Write.Uses(a.name) == g.main.Write.Uses(a.name) }) && leaf.Domain.Equal(g.main.Domain)
+	})
+}
+
+// onlyAccumulates reports whether the group is one body whose statements depend only on their own accumulators.
+func (g *group) onlyAccumulates() bool {
+	return len(g.accumulations()) == len(g.Leaves) && g.inStep() && all(g.deps, func(d deps.Dependence) bool {
+		return d.From == d.To && d.First.SameCell(d.From.Write) && d.Second.SameCell(d.From.Write)
 	}) && all(g.axes, func(a *axis) bool { return a.trip == 1 || g.accumulatesAlong(a) || a.isParallel() })
 }
 
-// productKernel turns a cache tile of one accumulation into register tiles with packed operands.
+// productKernel turns a cache tile of accumulations into register tiles with packed operands.
 func (p *planner) productKernel(g *group, pr *product) {
 	outer, _, inner := pr.loops(g)
 	inner = filter(g.axes, func(a *axis) bool { return slices.Contains(inner, a) })
@@ -211,6 +252,8 @@ func (p *planner) productKernel(g *group, pr *product) {
 		p.reorder(g, []string{g.main.Path[depth].Loop.Name})
 	}
 	p.markPoints(g, pr.kernel, names)
-	p.hoist(g.main)
-	p.pack(g.main)
+	for _, leaf := range g.Leaves {
+		p.hoist(leaf)
+		p.pack(leaf, func(read model.Access) bool { return !pr.narrow || !read.Uses(pr.jam.name) })
+	}
 }

@@ -51,7 +51,7 @@ func (p *planner) windowKernel(g *group) (kernel, bool) {
 	contiguous := all(g.main.Accesses(), func(a model.Access) bool { return strideOf(a, along.name) != far })
 	k := kernel{driver: along, vector: along, rows: 1, vectors: 1, lanes: p.lanes(g)}
 	// In a long row, several vectors share the taps' loads and hide each other's latency.
-	const vectors, longRow = 4, 12
+	const vectors, longRow = 4, 24
 	if along.trip >= longRow*vectors*k.lanes && float64(vectors*taps)*operationsOf(g.main).count <= maxCode {
 		k.vectors = vectors
 	}

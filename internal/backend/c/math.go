@@ -38,7 +38,7 @@ func (l *library) vectorFunction(e *loops.Expr) string {
 	case "abs":
 		a := code{"$a", postfix}
 		negated := l.arithmetic(loops.Sub, s, l.splat(s, "0"), a)
-		return l.vectorHelper(s, "abs", "VECTOR $a", "return "+callOf(l.vectorExtremum(loops.Max, s), a.text, negated.text).text+";")
+		return l.vectorHelper(s, "abs", "VECTOR $a", firstAvailable(l.x86Magnitude(s), "return "+callOf(l.vectorExtremum(loops.Max, s), a.text, negated.text).text+";")...)
 	case "fabs":
 		return l.vectorHelper(s, "fabs", "VECTOR $a", fmt.Sprintf("return (VECTOR)((MASK)$a & %s);", magnitudeBits(s)))
 	case "copysign":
@@ -98,6 +98,14 @@ func (l *library) anyLaneDiffers(s shape) string {
 	}
 	joined := strings.ReplaceAll(words.list(func(word int) string { return fmt.Sprintf("$bits[%d]", word) }), ",", " |")
 	return l.shapedHelper(s, "int", "differs", "VECTOR $a, VECTOR $b", append([]string{difference}, firstAvailable(tests, "return ("+joined+") != 0;")...))
+}
+
+// x86Magnitude returns the instruction for the absolute value of the integers in $a.
+func (l *library) x86Magnitude(s shape) []instruction {
+	if !l.hasAVX() || s.lane.Size() == 8 && s.bits() < 512 {
+		return nil
+	}
+	return l.x86Unmasked(s, fmt.Sprint("pabs", s.suffix(), s.bits()), []string{l.toRegister(s, "$a")})
 }
 
 // x86Rounding returns the instruction for a function that rounds $a to a whole number.

@@ -52,7 +52,7 @@ const macros = `#if defined __GNUC__ && !defined __cplusplus && __STDC_VERSION__
 `
 
 const (
-	isMacro   = "#define POLYLOOP_IS(expr, type) __builtin_types_compatible_p(__typeof__(expr), type)"
+	isMacro   = "#define POLYLOOP_IS(expr, type) __builtin_types_compatible_p(const __typeof__(expr) *, const __typeof__(type) *)"
 	textMacro = "#define POLYLOOP_QUOTE(...) #__VA_ARGS__\n#define POLYLOOP_TEXT(...) POLYLOOP_QUOTE(__VA_ARGS__)"
 	// Helpers are inlined even at -O0, and some serve only one compiler's branch of another.
 	inlineMacro = "#define POLYLOOP_INLINE static __inline__ __attribute__((__always_inline__, __unused__))"
