@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -84,7 +85,8 @@ func (c *cLanguage) region(region *loops.Region) ([]*loops.Port, builder, error)
 		if given, found := c.Sizes[name]; found {
 			return given != value
 		}
-		return c.Testing && value > maxFixedConstant
+		isPinned := regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\)?( ==|, ")`).MatchString
+		return c.Testing && value > maxFixedConstant && !slices.ContainsFunc(region.Pins, isPinned)
 	}})
 	if err != nil {
 		return nil, nil, err

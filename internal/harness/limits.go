@@ -20,7 +20,7 @@ func (s *shape) findPreferred() {
 		return cases > 0
 	}
 	for _, st := range s.statements {
-		if runs := st.domain.Shadow(st.Counters()...); len(runs.Disjuncts()) == 1 && !s.isSwitched(runs) {
+		if runs := st.domain.Shadow(st.Counters()...); len(runs.Disjuncts()) == 1 && !s.isSpecial(runs) {
 			prefer(s.preferred.Intersect(runs))
 		}
 	}
@@ -36,10 +36,14 @@ func (s *shape) findPreferred() {
 	}
 }
 
-// isSwitched reports whether a statement runs only for some values of a switch, which should take others too.
-func (s *shape) isSwitched(runs presburger.Set) bool {
+// isSpecial reports whether a statement needs more than long enough loops to run: some value
+// of a switch, or a small size. Other values should be tried too.
+func (s *shape) isSpecial(runs presburger.Set) bool {
+	helps := func(term presburger.Term) bool {
+		return term.Coefficient > 0 && slices.ContainsFunc(term.Atom().Vars(), func(name string) bool { return s.named(name).role != offset })
+	}
 	return slices.ContainsFunc(runs.Disjuncts()[0], func(c presburger.Constraint) bool {
-		return !slices.ContainsFunc(c.Expr.Vars(), func(name string) bool { return s.named(name).role != offset })
+		return c.Equality || !slices.ContainsFunc(c.Expr.Terms(), helps)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"polyloop/internal/diag"
 	"polyloop/internal/loops"
@@ -253,7 +254,7 @@ func operate(op loops.Op, a, b int64) (int64, bool) {
 func (s *shape) labelled(at point) Sizes {
 	sizes := Sizes{}
 	for _, u := range s.unknowns {
-		if value, known := at.value(u); known && u.label != "" && u.role != capacity && (u.value == nil || u.role >= size && isConstant(u.value)) {
+		if value, known := at.value(u); known && u.label != "" && u.role != capacity && (u.value == nil || u.role >= size && isConstant(u.value) && !strings.Contains(u.label, " ")) {
 			sizes[u.label] = value
 		}
 	}

@@ -35,17 +35,17 @@ type StubOptions struct {
 }
 
 // RegionStub returns the file up to the region's function, and in its place a function that has the
-// region's variables as parameters and its text as body. What followed is left out.
+// region's variables as parameters and its text as body. Of what followed, only the functions that it calls remain.
 func (f *File) RegionStub(region *loops.Region, opts StubOptions) (*loops.Stub, error) {
 	return orError(region.Pos, func() *loops.Stub {
 		u, fn := f.unit, f.function(region.Func)
 		tokens := slices.DeleteFunc(slices.Clone(fn.tokens), func(t cc.Token) bool {
 			return u.offset(t) < region.Start || region.End <= u.offset(t)
 		})
-		b := newBinder(u, fn, opts)
+		b := newBinder(u, fn, opts, region)
 		b.inside = span{tokens[0].Seq(), tokens[len(tokens)-1].Seq()}
 		b.bindPaths()
-		b.bindMacros(region.Body)
+		b.bindInputs()
 		b.markResults(region.Body)
 
 		moved := *region
@@ -57,9 +57,30 @@ func (f *File) RegionStub(region *loops.Region, opts StubOptions) (*loops.Stub, 
 		moved.Start = len(text)
 		text += fmt.Sprintf("polyloop_own = 1;\n#line %d %s\n%s\n", u.pos(region.Start).Line, quote(u.name), u.text[region.Start:region.End])
 		moved.End = len(text)
-		text += b.closing() + strings.Repeat("#endif\n", u.openConditionals(region.End))
+		text += b.closing() + f.laterCallees(tokens, region.End) + strings.Repeat("#endif\n", u.openConditionals(region.End))
 		return &loops.Stub{Ports: b.ports, Region: &moved, File: f.withText(text)}
 	})
+}
+
+// laterCallees returns the definitions, from an offset on, of the functions that some tokens lead to.
+func (f *File) laterCallees(tokens []cc.Token, offset int) string {
+	var text strings.Builder
+	seen := map[string]bool{}
+	for pending := slices.Clone(tokens); len(pending) > 0; pending = pending[1:] {
+		name := pending[0].SrcStr()
+		if seen[name] {
+			continue
+		}
+		if seen[name] = true; f.Defines(name) {
+			callee := f.function(name)
+			pending = append(pending, callee.tokens...)
+			if f.unit.offset(callee.FunctionDefinition) >= offset {
+				text.WriteString(spellTokens(callee.FunctionDefinition.DeclarationSpecifiers) + " " + spellTokens(callee.Declarator) + "\n")
+				text.WriteString(f.unit.text[f.unit.offset(callee.CompoundStatement.Token):f.unit.offset(callee.CompoundStatement.Token2)+1] + "\n")
+			}
+		}
+	}
+	return text.String()
 }
 
 // FunctionStub returns a stub that calls the function callee of another file, which may be this one.
@@ -71,13 +92,11 @@ func (f *File) FunctionStub(name string, other *File, callee string, regions []*
 			refuse(other.unit.pos(other.unit.offset(called.Declarator)), "give both the same parameters and result",
 				"%s is %s, but %s in %s is %s", callee, got, name, f.Name, want)
 		}
-		b := newBinder(f.unit, fn, StubOptions{Varies: func(string, int64) bool { return false }})
+		b := newBinder(f.unit, fn, StubOptions{Varies: func(string, int64) bool { return false }}, regions...)
 		b.calls, b.inside = true, fn.span(fn.CompoundStatement)
 		call := b.bindCall(callee)
 		b.bindPaths()
-		for _, region := range regions {
-			b.bindMacros(region.Body)
-		}
+		b.bindInputs()
 		text := other.unit.text + "\n\n" + b.opening() + "polyloop_own = 1;\n" + call + b.closing()
 		return &loops.Stub{Ports: b.ports, File: other.withText(text)}
 	})

@@ -27,12 +27,14 @@ type binder struct {
 	initial  map[*cc.Declarator]cc.ExpressionNode // the initialisers of scalars
 	assigned map[*cc.Declarator]bool              // in the function
 	measured map[*cc.Declarator]bool              // by sizeof
+	indexed  map[string]bool                      // the routes that have a subscript
+	inputs   []*loops.Var                         // of the regions
 
 	before, parameters, arguments, setup, copies, results []string
 }
 
-func newBinder(u *unit, fn *function, opts StubOptions) *binder {
-	b := &binder{unit: u, StubOptions: opts, fn: fn, declared: map[string]bool{},
+func newBinder(u *unit, fn *function, opts StubOptions, regions ...*loops.Region) *binder {
+	b := &binder{unit: u, StubOptions: opts, fn: fn, declared: map[string]bool{}, indexed: map[string]bool{},
 		initial: map[*cc.Declarator]cc.ExpressionNode{}, assigned: map[*cc.Declarator]bool{}, measured: map[*cc.Declarator]bool{}}
 	for list := u.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
 		if d := list.ExternalDeclaration.Declaration; d != nil {
@@ -42,6 +44,13 @@ func newBinder(u *unit, fn *function, opts StubOptions) *binder {
 		}
 	}
 	walk(fn.CompoundStatement, b.study)
+	for _, region := range regions {
+		loops.WalkExprs(region.Body, func(e *loops.Expr) {
+			if e.Var != nil && e.Var.Source != "" && !slices.Contains(b.inputs, e.Var) {
+				b.inputs, b.indexed[e.Var.Source] = append(b.inputs, e.Var), e.Var.Rank > 0
+			}
+		})
+	}
 	return b
 }
 
@@ -54,6 +63,9 @@ func (b *binder) study(n cc.Node) bool {
 	case *cc.AssignmentExpression:
 		b.assigned[declaratorOf(n.UnaryExpression)] = true
 	case *cc.PostfixExpression:
+		if r, ok := routeOf(n.PostfixExpression); ok && n.Case == cc.PostfixExpressionIndex {
+			b.indexed[r.text] = true
+		}
 		if n.Case == cc.PostfixExpressionInc || n.Case == cc.PostfixExpressionDec {
 			b.assigned[declaratorOf(n.PostfixExpression)] = true
 		}
@@ -68,72 +80,22 @@ func (b *binder) study(n cc.Node) bool {
 	return true
 }
 
-// A route is a path with the pointers to structs that it follows.
-type route struct {
-	path
-	through []string
-}
-
-// routeOf returns the route that e is, if it is a variable or a field of one.
-func routeOf(e cc.ExpressionNode) (route, bool) {
-	if d := declaratorOf(e); d != nil {
-		return routeTo(d), d.Type().Kind() != cc.Function
-	}
-	n, ok := unparen(e).(*cc.PostfixExpression)
-	if !ok || n.Case != cc.PostfixExpressionSelect && n.Case != cc.PostfixExpressionPSelect || n.Field().IsBitfield() {
-		return route{}, false
-	}
-	owner, indirect := ownerOf(n)
-	r, ok := routeOf(owner)
-	symbol := "."
-	if indirect {
-		if symbol = "->"; ok && r.typ.Kind() == cc.Ptr {
-			r.through = append(r.through, r.text)
-		}
-	}
-	r.text, r.typ, r.field = r.text+symbol+n.Token2.SrcStr(), n.Field().Type(), true
-	return r, ok
-}
-
-func routeTo(d *cc.Declarator) route {
-	return route{path: path{text: d.Name(), root: d, typ: d.Type()}}
-}
-
-func isGlobal(d *cc.Declarator) bool { return !d.IsParam() && d.LexicalScope().Parent == nil }
-
-// routes returns those that the code under test uses, in order.
-func (b *binder) routes() []route {
-	var uses []cc.ExpressionNode
-	walk(b.fn.CompoundStatement, func(n cc.Node) bool {
-		e, ok := n.(cc.ExpressionNode)
-		if ok {
-			_, ok = routeOf(e)
-		}
-		if ok && b.inside.holds(b.fn.span(e).first) {
-			uses = append(uses, e)
-		}
-		return !ok
-	})
-	slices.SortFunc(uses, func(x, y cc.ExpressionNode) int { return b.fn.span(x).first - b.fn.span(y).first })
-	var routes []route
-	for _, e := range uses {
-		r, _ := routeOf(e)
-		routes = append(routes, r)
-	}
-	return routes
-}
-
 // bindPaths binds everything that the code under test uses from outside.
 func (b *binder) bindPaths() {
 	for _, r := range b.routes() {
-		name := r.root.NameTok()
-		switch own := b.inside.holds(name.Seq()); {
+		switch own := b.isOwn(r.root); {
 		case b.calls && own && cc.IsIntegerType(r.typ):
 			b.scalarPort(r).Sealed = true
 		case !own && b.isUsers(r.root):
 			b.bind(r)
 		}
 	}
+}
+
+// isOwn reports whether the code under test declares d.
+func (b *binder) isOwn(d *cc.Declarator) bool {
+	name := d.NameTok()
+	return b.inside.holds(name.Seq())
 }
 
 // isUsers reports whether d is the user's to set, and not the C library's, as stderr is.
@@ -156,13 +118,8 @@ func (b *binder) bindCall(callee string) string {
 		if p.Type().Kind() == cc.Void {
 			continue
 		}
-		r := routeTo(p.Declarator)
-		if p.Type().Kind() == cc.Ptr && elementOf(p.Type()).Kind() == cc.Struct && !slices.ContainsFunc(b.routes(), func(use route) bool { return use.text == r.text }) {
-			b.reach(route{r.path, []string{r.text}})
-		} else {
-			b.bind(r)
-		}
-		args = append(args, r.text)
+		b.bind(routeTo(p.Declarator))
+		args = append(args, p.Name())
 	}
 	call := fmt.Sprintf("%s(%s);\n", callee, strings.Join(args, ", "))
 	if basicName(typ.Result()) == "" {
@@ -171,26 +128,6 @@ func (b *binder) bindCall(callee string) string {
 	result := b.newPort(loops.ResultName, b.numberType(typ.Result()))
 	result.LiveOut = true
 	return fmt.Sprintf("((%s *)%s)[1] = %s", basicName(typ.Result()), b.address(result), call)
-}
-
-// bindMacros adds a port for each integer constant macro that body takes as an input.
-func (b *binder) bindMacros(body []loops.Stmt) {
-	loops.WalkExprs(body, func(e *loops.Expr) {
-		v := e.Var
-		if v == nil || v.Rank > 0 || !v.Type.IsInteger() || v.Source == "" || strings.ContainsAny(v.Source, "([") || b.find(v.Source) != nil {
-			return
-		}
-		p := b.newPort(v.Source, v.Type)
-		if p.Hint = v.Hint; !b.Varies(v.Source, v.Hint) {
-			p.Value, p.Sealed = loops.Int(v.Type, v.Hint), true
-			return
-		}
-		// The pin that the name is a constant is about other builds; the kernel takes any value.
-		typ := "polyloop_type_" + v.Name
-		b.before = append([]string{fmt.Sprintf("typedef __typeof__(%s) %s;", v.Source, typ)}, b.before...)
-		b.before = append(b.before, "#undef "+v.Source, "#define __builtin_constant_p(x) 1")
-		b.pass(typ+" "+v.Source, fmt.Sprintf("*(%s *)%s", typ, b.address(p)))
-	})
 }
 
 // markResults says which ports hold something that body writes and later code may read.
@@ -241,9 +178,14 @@ func (b *binder) bind(r route) {
 	if b.declared[r.text] {
 		return
 	}
+	single := b.pointsToOneStruct(r)
+	if single {
+		r.through = append(r.through, r.text)
+	}
 	b.reach(r)
 	b.declared[r.text] = true
 	switch {
+	case single:
 	case basicName(r.typ) != "":
 		b.bindScalar(r)
 	case elementOf(r.typ) != nil:
@@ -251,6 +193,10 @@ func (b *binder) bind(r route) {
 	case r.typ.Kind() != cc.Struct:
 		b.unsupported(r)
 	}
+}
+
+func (b *binder) pointsToOneStruct(r route) bool {
+	return r.typ.Kind() == cc.Ptr && elementOf(r.typ).Kind() == cc.Struct && !b.indexed[r.text]
 }
 
 // reach makes the structs on the way to a field exist.

@@ -104,6 +104,20 @@ void cholesky(int n, double *a) {
   }
 }
 
+static float gain;
+static float cell(const matrix *m, int i, int j) { return gain * m->data[i * m->cols + j]; }
+
+void helpers(const matrix *m, const float *bias, float *out, int k) {
+  for (int i = 0; i < m->rows; i++)
+    for (int j = 0; j < m->cols; j++)
+      out[k++] = cell(m, i, j) + (bias ? bias[j] : 0);
+}
+
+void walkers(const float *p, const float *end, float *out) {
+  while (p < end)
+    *out++ = *p++ + 1;
+}
+
 #ifndef WITHOUT_MAIN
 int main(int argc, char **argv) {
   int n = 40, best = 0, counts[50];
