@@ -39,9 +39,8 @@ type Program struct {
 	// Serial is set if the compiler has no threads to offer.
 	Serial bool
 
-	subject  *Subject
-	dir      string
-	assemble func(context.Context) (string, error)
+	subject *Subject
+	dir     string
 }
 
 // A builder makes the Binary of a program whose Variant and FastPath are set.
@@ -63,9 +62,6 @@ func (s *Subject) Build(ctx context.Context, variant Variant, toolchain Toolchai
 	}
 	return p, s.build(ctx, p, toolchain)
 }
-
-// Assembly returns the compiler's assembly for the stub, with debug lines.
-func (p *Program) Assembly(ctx context.Context) (string, error) { return p.assemble(ctx) }
 
 // buildError explains the failure of a compiler, if err is one.
 func (p *Program) buildError(ctx context.Context, file string, err error) error {

@@ -137,10 +137,6 @@ func (c *cLanguage) compile(ctx context.Context, p *Program, toolchain Toolchain
 	p.Serial = !c.hasOpenMP(ctx, cc) || slices.Contains(toolchain.Flags, "-fno-openmp")
 	p.Command = slices.Concat(cc, c.codeFlags(toolchain.Flags, p.Serial))
 	p.Exact = p.Exact && !slices.ContainsFunc(toolchain.Flags, changesRounding)
-	compile := func(ctx context.Context, args ...string) (string, error) {
-		return runTool(command(ctx, p.dir, slices.Concat(p.Command, c.sourceFlags(), []string{"-x", "c"}, args)...))
-	}
-	p.assemble = func(ctx context.Context) (string, error) { return compile(ctx, "-S", "-o", "-", p.Source) }
 
 	// The linker drops what the stub does not reach, and with it the symbols that other files define.
 	collect := "-Wl,--gc-sections"
@@ -148,8 +144,8 @@ func (c *cLanguage) compile(ctx context.Context, p *Program, toolchain Toolchain
 		collect = "-Wl,-dead_strip"
 	}
 	libraries := slices.DeleteFunc(slices.Clone(toolchain.Flags), func(flag string) bool { return !strings.HasPrefix(flag, "-l") })
-	_, err = compile(ctx, slices.Concat([]string{p.Source, driver, "-o", p.Binary, collect, "-lm"}, libraries)...)
-	return p.buildError(ctx, c.File.Name, err)
+	args := slices.Concat(p.Command, c.sourceFlags(), []string{"-x", "c", p.Source, driver, "-o", p.Binary, collect, "-lm"}, libraries)
+	return p.buildError(ctx, c.File.Name, runTool(command(ctx, p.dir, args...)))
 }
 
 // codeFlags returns the flags that decide the code. The user's come last, and so prevail.

@@ -152,13 +152,9 @@ func (g *goLanguage) compile(ctx context.Context, p *Program, toolchain Toolchai
 	p.Binary, p.Source = filepath.Join(p.dir, "polyloop-run"), stub.Name
 	p.Command = append([]string{"go", "build"}, toolchain.Flags...)
 	p.Exact = p.Exact && runtime.GOARCH == "amd64" // elsewhere Go fuses multiplications and additions
-	p.assemble = func(ctx context.Context) (string, error) {
-		return runTool(command(ctx, p.dir, "go", "tool", "objdump", "-s", "polyloop", p.Binary))
-	}
 	cmd := command(ctx, p.dir, slices.Concat([]string{"go", "test", "-c", "-vet=off", "-overlay", overlay, "-o", p.Binary}, toolchain.Flags)...)
 	cmd.Dir, cmd.Env = filepath.Dir(stub.Name), append(cmd.Env, "GOAMD64=v1")
-	_, err = runTool(cmd)
-	return p.buildError(ctx, stub.Name, err)
+	return p.buildError(ctx, stub.Name, runTool(cmd))
 }
 
 // overlayOf returns the files that are to be seen in the package's directory. Those that are nil are hidden.

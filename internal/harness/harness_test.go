@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -103,7 +104,7 @@ func TestPlantedFaults(t *testing.T) {
 			_, err := verify(t, must(s.Function(test.plain))(t), harness.Variant{Name: test.byHand, Func: test.byHand}, 15)
 			failure, failed := errors.AsType[*harness.Failure](err)
 			switch {
-			case test.want == "" && err != nil, test.want != "" && !(failed && regexp.MustCompile(test.want).MatchString(err.Error())):
+			case test.want == "" && err != nil, test.want != "" && (!failed || !regexp.MustCompile(test.want).MatchString(err.Error())):
 				t.Errorf("got %v, want %q", err, test.want)
 			case test.byHand == "needs_even_threads" && failure.Threads != 3:
 				t.Errorf("it failed on %d threads, but is right on 1 and 2", failure.Threads)
@@ -196,5 +197,25 @@ func TestHangsEnd(t *testing.T) {
 	time.AfterFunc(50*time.Millisecond, cancel)
 	if _, err := hangs.Run(interrupted, w, harness.Run{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestGoByHand(t *testing.T) {
+	testenv.Tool(t, "go")
+	session := func(bound string) *harness.Session {
+		text := "package p\n\nfunc sum(xs []int32) (s int64) {\nfor i := range " + bound + " {\ns += int64(xs[i])\n}\nreturn s\n}\n"
+		name := filepath.Join(t.TempDir(), "sum.go")
+		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return open(t, name, "", harness.Options{Testing: true, Sizes: harness.Sizes{"xs": 7}})
+	}
+	plain := session("len(xs)")
+	_, err := verify(t, must(plain.Function("sum"))(t), harness.Variant{Name: "mine", Home: session("len(xs) &^ 3")}, 1)
+	if err == nil || !regexp.MustCompile(`^the result is .* in mine, .* with len\(xs\)=7$`).MatchString(err.Error()) {
+		t.Errorf("got %v", err)
+	}
+	if files := must(os.ReadDir(filepath.Dir(plain.File.Name)))(t); len(files) != 1 {
+		t.Errorf("the package's directory has %v", files)
 	}
 }

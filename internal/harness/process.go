@@ -1,11 +1,9 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os/exec"
-	"strings"
 	"time"
 )
 
@@ -19,14 +17,13 @@ func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// runTool returns the output of a compiler, or its complaints as the error.
-func runTool(cmd *exec.Cmd) (string, error) {
-	var output, complaints strings.Builder
-	cmd.Stdout, cmd.Stderr = &output, &complaints
-	if err := cmd.Run(); err != nil {
-		return "", errors.New(cmp.Or(complaints.String(), err.Error()))
+// runTool runs a compiler, whose complaints are the error.
+func runTool(cmd *exec.Cmd) error {
+	complaints, err := cmd.CombinedOutput()
+	if err != nil && len(complaints) > 0 {
+		return errors.New(string(complaints))
 	}
-	return output.String(), nil
+	return err
 }
 
 // An ending keeps the last of what is written to it, since code under test may print without end.

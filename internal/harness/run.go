@@ -40,7 +40,6 @@ type Run struct {
 type Result struct {
 	Seconds   []float64 // of one call, in each sample
 	Optimised bool      // every call took the fast path
-	Stderr    string
 
 	blocks [][]byte // nil for those that are not writable
 }
@@ -126,7 +125,6 @@ func (p *Program) Run(ctx context.Context, w *Workload, run Run) (*Result, error
 		return nil, err
 	default:
 		if result := w.read(output.Name(), run); result != nil {
-			result.Stderr = fault.Stderr
 			return result, nil
 		}
 		fault.Cause = "ended before the loops did"

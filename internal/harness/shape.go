@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"polyloop/internal/diag"
@@ -186,20 +185,21 @@ func (s *shape) unknown(v *loops.Var) *unknown {
 		u.label = v.Source
 		s.mention(u.element.Args...)
 	}
-	low, high := int64(math.MinInt32), int64(math.MaxInt32)
-	if bits := 8 * v.Type.Size(); bits < 64 && v.Type.IsSigned() {
-		low, high = -1<<(bits-1), 1<<(bits-1)-1
-	} else if bits < 64 {
-		low, high = 0, 1<<bits-1
-	} else if low, high = -model.MaxParameter, model.MaxParameter; !v.Type.IsSigned() {
-		low = 0
-	}
+	x, values := presburger.Var(u.name), valuesOf(v.Type)
 	if port != nil && port.Boolean {
-		high = 1
+		values.high = 1
 	}
-	x := presburger.Var(u.name)
-	s.assumed = s.assumed.And(presburger.GE(x, presburger.Const(low)), presburger.LE(x, presburger.Const(high)))
+	s.assumed = s.assumed.And(presburger.GE(x, presburger.Const(values.low)), presburger.LE(x, presburger.Const(values.high)))
 	return u
+}
+
+// valuesOf returns those of an integer type that a parameter may have.
+func valuesOf(typ loops.Type) interval {
+	half := int64(1) << min(8*typ.Size()-1, 39)
+	if typ.IsSigned() {
+		return interval{-half, half - 1}
+	}
+	return interval{0, 2*half - 1}
 }
 
 // assumeDefined keeps the program from dividing by 0 when it computes a size.

@@ -75,7 +75,7 @@ func (f *File) laterCallees(tokens []cc.Token, offset int) string {
 			callee := f.function(name)
 			pending = append(pending, callee.tokens...)
 			if f.unit.offset(callee.FunctionDefinition) >= offset {
-				text.WriteString(spellTokens(callee.FunctionDefinition.DeclarationSpecifiers) + " " + spellTokens(callee.Declarator) + "\n")
+				text.WriteString(spellTokens(callee.DeclarationSpecifiers) + " " + spellTokens(callee.Declarator) + "\n")
 				text.WriteString(f.unit.text[f.unit.offset(callee.CompoundStatement.Token):f.unit.offset(callee.CompoundStatement.Token2)+1] + "\n")
 			}
 		}

@@ -149,6 +149,9 @@ func InModule(name string) bool { return languageOf(name) != "" }
 func (f *Stubber) withText(text string) *File {
 	file, plain := *f.File, *f.File.File
 	plain.Text, file.File = []byte(text), &plain
+	if plain.Taken == nil { // as it is in a file without directives
+		plain.Taken = map[string]bool{}
+	}
 	return &file
 }
 

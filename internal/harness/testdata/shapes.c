@@ -114,8 +114,8 @@ void helpers(const matrix *m, const float *bias, float *out, int k) {
 }
 
 void walkers(const float *p, const float *end, float *out) {
-  while (p < end)
-    *out++ = *p++ + 1;
+  for (; p < end; p++)
+    *out++ = *p + 1;
 }
 
 #ifndef WITHOUT_MAIN
