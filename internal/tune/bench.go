@@ -64,6 +64,9 @@ func (b *bench) prepare(ctx context.Context) (start *candidate, turn time.Durati
 	b.run.Timeout = time.Second + 10*turn // so slow a candidate is of no interest
 	// If these sizes are below the threshold, a plan can only help by dropping it.
 	b.threshold = start.tree != nil && start.program.Settings.Threshold && result.Optimised
+	if start.tree != nil && !result.Optimised {
+		b.Notes = append(b.Notes, "With these sizes and threads, the default plan leaves the work to your own loops.")
+	}
 	return start, turn, nil
 }
 

@@ -9,6 +9,7 @@ import (
 	"polyloop/internal/harness"
 	"polyloop/internal/measure"
 	"polyloop/internal/pipeline"
+	"polyloop/internal/plan"
 	"polyloop/internal/planner"
 	"polyloop/internal/schedule"
 )
@@ -57,6 +58,9 @@ func (p *profiler) tryRemedies(ctx context.Context) error {
 func (p *profiler) tryStep(ctx context.Context) {
 	region := p.subject.Outcome.Model
 	for _, r := range remedies(p.Verdict.Cause, p.hot, len(region.Statements) == 1, p.subject.Options.Target) {
+		if _, vectors := r.step.(plan.Vectorise); vectors && p.loop().Mix.VectorBytes >= p.subject.Options.Target.VectorBytes {
+			continue // the compiler has done so already
+		}
 		for _, steps := range r.plans(region, p.hot) {
 			t := Trial{Plan: steps, Why: r.why, Regroups: r.reassociate}
 			if p.prepare(ctx, &t) && (!threaded(t.program.FastPath) || p.cores() > 1) {
