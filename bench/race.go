@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"polyloop/internal/pipeline"
 	"polyloop/internal/target"
@@ -49,7 +51,37 @@ func (r race) peers(source string) []*contestant {
 		}
 		break
 	}
+	if pluto, err := r.pluto(source); err == nil {
+		peers = append(peers, pluto)
+	} else if !errors.Is(err, exec.ErrNotFound) {
+		fmt.Fprintf(os.Stderr, "Pluto is left out of %s: %v\n", source, err)
+	}
 	return peers
+}
+
+// pluto returns Pluto's output as a contestant, if it accepts the source and keeps its result.
+func (r race) pluto(source string) (*contestant, error) {
+	source, err := filepath.Abs(source)
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 20*time.Second)
+	defer cancel()
+	output := filepath.Join(r.dir, "pluto.c")
+	command := exec.CommandContext(ctx, "polycc", source, "--tile", "--parallel", "--nounrolljam", "-o", output)
+	command.Dir = r.dir // it leaves scratch files
+	if err := command.Run(); err != nil {
+		return nil, err
+	}
+	text, err := os.ReadFile(output)
+	if err != nil {
+		return nil, err
+	}
+	pluto := &contestant{name: "Pluto", command: []string{"gcc", "-fopenmp", output}}
+	if err := os.WriteFile(output, bytes.ReplaceAll(text, []byte("#pragma ivdep"), []byte("#pragma GCC ivdep")), 0o600); err != nil {
+		return nil, err
+	}
+	return pluto, r.check(pluto, source)
 }
 
 // run checks that polyloop's output gives the source's result, and times it in turns with the peers.
@@ -96,9 +128,9 @@ func (r race) optimise(source string) (output string, err error) {
 }
 
 // check compares checksums, in builds where the compiler fuses no operations.
-func (r race) check(ours *contestant, source string) error {
+func (r race) check(c *contestant, source string) error {
 	var checksums []string
-	for _, command := range [][]string{ours.command, {"gcc", source}} {
+	for _, command := range [][]string{c.command, {"gcc", source}} {
 		exact := &contestant{name: "exact", command: slices.Concat(command, []string{"-ffp-contract=off", "-DBENCH_MAX_RUNS=1"})}
 		if err := r.build(exact); err != nil {
 			return err
