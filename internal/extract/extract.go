@@ -115,7 +115,7 @@ func (x *extractor) listStatements() {
 	r := x.region
 	for i, s := range x.statements {
 		s.Name = "S" + strconv.Itoa(i)
-		s.Value = shrink(s.Value.Rewrite(x.parameterValue))
+		s.Value = s.Value.Rewrite(x.parameterValue)
 		if s.Guard != nil {
 			s.Guard = s.Guard.Rewrite(x.parameterValue)
 		}
@@ -126,6 +126,10 @@ func (x *extractor) listStatements() {
 				r.Arrays = append(r.Arrays, access.Array)
 			}
 		}
+	}
+	narrowTotals(r)
+	for _, s := range r.Statements {
+		s.Value = shrink(s.Value)
 	}
 }
 

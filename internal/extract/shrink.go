@@ -32,6 +32,15 @@ func (s *shrinker) giveUp(e *loops.Expr) *loops.Expr {
 
 // lowBits returns e modulo 2^16, as a Uint16.
 func (s *shrinker) lowBits(e *loops.Expr) *loops.Expr {
+	bits := s.unwrapped(e)
+	if s.possible && e.Type.Size() == 1 && len(e.Args) > 0 {
+		return bits.As(e.Type).As(loops.Uint16)
+	}
+	return bits
+}
+
+// unwrapped is lowBits, but for the wrapping of an 8-bit result.
+func (s *shrinker) unwrapped(e *loops.Expr) *loops.Expr {
 	if !e.Type.IsInteger() {
 		return s.giveUp(e)
 	}
@@ -46,9 +55,6 @@ func (s *shrinker) lowBits(e *loops.Expr) *loops.Expr {
 	case loops.Convert:
 		if e.Args[0].Type == loops.Bool {
 			return s.condition(e.Args[0]).As(loops.Uint16)
-		}
-		if e.Type.Size() == 1 {
-			return s.lowBits(e.Args[0]).As(e.Type).As(loops.Uint16)
 		}
 		return s.lowBits(e.Args[0])
 	case loops.Neg, loops.Complement:
