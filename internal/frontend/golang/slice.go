@@ -70,7 +70,7 @@ func (t *translator) spell(e *loops.Expr) string {
 		return "int64(" + e.Var.Source + ")"
 	case (e.Op == loops.Add || e.Op == loops.Sub) && !isConstant(e):
 		if a, b := t.spell(e.Args[0]), t.spell(e.Args[1]); a != "" && b != "" {
-			return "(" + a + map[loops.Op]string{loops.Add: "+", loops.Sub: "-"}[e.Op] + b + ")"
+			return "(" + a + map[loops.Op]string{loops.Add: " + ", loops.Sub: " - "}[e.Op] + b + ")"
 		}
 	}
 	return ""

@@ -315,13 +315,28 @@ func pictures(n, m, k int, flag bool, a, b, c []uint8, g, h [][]uint8, u []uint8
 	return r
 }
 
+//polyloop:optimize exactLengthsTwin
+func exactLengths(n, m, k int, flag bool, a, b, c []float64, g, h [][]float64, u []uint8, s *state[float64]) (r float64) {
+	if n < 2 {
+		return 0
+	}
+	stride := n + k
+	a, b, c = a[:(n-1)*stride+n], b[:n-1], c[:(n-1)*stride+n-1]
+	for i := range n {
+		for j := range i {
+			c[i*stride+j] -= float64(a[j*stride+i] * b[i-1-j])
+		}
+	}
+	return r
+}
+
 //polyloop:optimize oneRowTwin
 func oneRow(n, m, k int, flag bool, a, b, c []int, g, h [][]int, u []uint8, s *state[int]) (r int) {
 	g = append(g[:2:2], nil, g[3][:9])
 	i := k % 2
 	for j := range g[i][:m] {
 		for p := range n {
-			g[i][j] += g[3][0] * h[p][j]
+			g[i][j] += g[i - -2][0] * h[p][j]
 		}
 	}
 	return r
@@ -483,6 +498,7 @@ func init() {
 	compare("extremes", 0, extremes, extremesTwin)
 	compare("closure", 0, closure, closureTwin)
 	compare("pictures", 0, pictures, picturesTwin)
+	compare("exactLengths", 0, exactLengths, exactLengthsTwin)
 	compare("oneRow", 0, oneRow, oneRowTwin)
 	compare("shadowed", 0, shadowed, shadowedTwin)
 	compare("refusedLookup", 0, refusedLookup, refusedLookupTwin)
