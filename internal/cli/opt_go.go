@@ -131,8 +131,10 @@ func (o *optFlags) reportGo(result *pipeline.GoResult, only string, stdout, stde
 		}
 		nests := slices.DeleteFunc(slices.Clone(result.Nests), func(nest pipeline.Outcome) bool { return nest.Func != f.Label })
 		gains := len(pipeline.Optimised(nests...)) > 0
+		told := map[diag.Diagnostic]bool{} // the instances of a generic function have the same reasons
 		for _, nest := range nests {
-			if nest.Refusal != nil && (o.verbose || !gains) {
+			if nest.Refusal != nil && (o.verbose || !gains) && !told[*nest.Refusal] {
+				told[*nest.Refusal] = true
 				explain(nest, "left alone", stderr)
 			}
 		}

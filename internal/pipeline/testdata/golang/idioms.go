@@ -330,6 +330,25 @@ func exactLengths(n, m, k int, flag bool, a, b, c []float64, g, h [][]float64, u
 	return r
 }
 
+//polyloop:optimize divisorsTwin
+func divisors(n, m, k int, flag bool, a, b, c []int8, g, h [][]int8, u []uint8, s *state[int8]) (r int8) {
+	d, e := int8(k%3-1), a[0]&1
+	for i := range n {
+		for j := range m {
+			c[i*m+j] += b[j] % int8(k)
+			if d != 0 {
+				c[i*m+j] += 100 / d
+			}
+			if a[j] > 0 {
+				if e > 0 {
+					c[i*m+j] -= d / e
+				}
+			}
+		}
+	}
+	return r
+}
+
 //polyloop:optimize oneRowTwin
 func oneRow(n, m, k int, flag bool, a, b, c []int, g, h [][]int, u []uint8, s *state[int]) (r int) {
 	g = append(g[:2:2], nil, g[3][:9])
@@ -499,6 +518,7 @@ func init() {
 	compare("closure", 0, closure, closureTwin)
 	compare("pictures", 0, pictures, picturesTwin)
 	compare("exactLengths", 0, exactLengths, exactLengthsTwin)
+	compare("divisors", 0, divisors, divisorsTwin)
 	compare("oneRow", 0, oneRow, oneRowTwin)
 	compare("shadowed", 0, shadowed, shadowedTwin)
 	compare("refusedLookup", 0, refusedLookup, refusedLookupTwin)
