@@ -24,6 +24,7 @@ type Region struct {
 	// Pins are conditions, in the source language, that hold where the region stands if it
 	// still means what Body says: its types and macros are unchanged. They are tested in order,
 	// before any Source. All are constant at compile time, but for tests that a pointer is not null.
+	// One that begins with "#if" is a line for the preprocessor.
 	Pins []string
 	// Anchors are Shared scalars that stand for pointers which the Sources go through and which
 	// a store of the region could change. Only their addresses matter.

@@ -9,8 +9,7 @@ import (
 	"polyloop/internal/target"
 )
 
-// macros is the fixed part of the prelude. It is the same in every output, so two of
-// them may meet in one translation unit.
+// macros is the fixed part of the prelude.
 //
 // The silenced warnings are about paths that the checks rule out, spare vector lanes,
 // and comparisons that a type happens to decide.
