@@ -56,12 +56,14 @@ func (f *function) hoistedLoop(s *loops.For) {
 		}
 		value := f.typed(first).text
 		f.line("if %s := %s; %s {", f.bind(h.start.Var).name, value, f.expr(h.at(h.start, h.loop.Cond)).text)
-		for _, p := range h.pointers {
-			f.line("%s := %s", f.bind(p.Var).name, f.pointer(p.Value.Args[0]))
-		}
-		step := &loops.Declare{Var: h.step.Var, Value: loops.Apply(loops.Sub, loops.Ref(s.Counter), h.start)}
-		h.loop.Body = append([]loops.Stmt{step}, h.throughPointers(s.Body)...)
-		f.loop(&h.loop)
+		f.scoped(func() {
+			for _, p := range h.pointers {
+				f.line("%s := %s", f.local(p.Var).name, f.pointer(p.Value.Args[0]))
+			}
+			step := &loops.Declare{Var: h.step.Var, Value: loops.Apply(loops.Sub, loops.Ref(s.Counter), h.start)}
+			h.loop.Body = append([]loops.Stmt{step}, h.throughPointers(s.Body)...)
+			f.loop(&h.loop)
+		})
 		f.line("}")
 	})
 }

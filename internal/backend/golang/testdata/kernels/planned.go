@@ -18,6 +18,13 @@ func stir(steps, n int, xs []uint32) {
 	}
 }
 
+//polyloop:optimize Idle plan=reverse(i)
+func idle(xs []float64) {
+	for i := range xs {
+		xs[i] = float64(xs[i])
+	}
+}
+
 // Generated code must keep clear of these names.
 var atomic, unsafe, slices int
 
