@@ -11,7 +11,6 @@ import (
 func (s Set) Coalesce() Set {
 	record("coalesce", nil, s)
 	sv := newSolver()
-	defer sv.release()
 	return s.with(sv.coalesce(s.transform(sv.simplify).disjuncts))
 }
 
@@ -20,7 +19,6 @@ func (s Set) Coalesce() Set {
 func (s Set) Hull() []Constraint {
 	record("hull", nil, s)
 	sv := newSolver()
-	defer sv.release()
 	disjuncts := s.transform(sv.simplify).disjuncts
 	switch len(disjuncts) {
 	case 0:

@@ -11,7 +11,6 @@ import (
 func (s Set) Shadow(names ...string) Set {
 	record("shadow", names, s)
 	sv := newSolver()
-	defer sv.release()
 	return s.transform(func(c conjunction) (conjunction, bool) {
 		if !sv.feasible(c) {
 			return nil, false

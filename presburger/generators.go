@@ -21,7 +21,6 @@ type Generator struct {
 // which are left out of the result.
 func Generators(cs []Constraint) []Generator {
 	sv := newSolver()
-	defer sv.release()
 	if sv.load(cs); sv.system.Contradictory() {
 		return nil
 	}

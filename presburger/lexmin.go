@@ -14,7 +14,6 @@ func (s Set) LexMax() Set { return s.LexMaxOver(s.tuple.dims()...) }
 // the result has one equality name = expression for each of them, and uses them nowhere else.
 func (s Set) LexMinOver(names ...string) Set {
 	sv := newSolver()
-	defer sv.release()
 	return s.with(sv.lexOptimum(s.disjuncts, names, 1))
 }
 
@@ -22,7 +21,6 @@ func (s Set) LexMinOver(names ...string) Set {
 func (s Set) LexMaxOver(names ...string) Set {
 	record("lexmax", names, s)
 	sv := newSolver()
-	defer sv.release()
 	return s.with(sv.lexOptimum(s.disjuncts, names, -1))
 }
 

@@ -20,7 +20,6 @@ func (s Set) Min(e Expr) (int64, bool) {
 		record("min", []string{"#min"}, s.And(EQ(Var("#min"), e)))
 	}
 	sv := newSolver()
-	defer sv.release()
 	least, bounded := sv.minimum(s.disjuncts, e)
 	return toInt64(least), bounded
 }
@@ -35,7 +34,6 @@ func (s Set) Max(e Expr) (int64, bool) {
 // the second, and so on. It returns false if s is empty or there is no minimum.
 func (s Set) LexMinPoint(order ...Expr) (map[string]int64, bool) {
 	sv := newSolver()
-	defer sv.release()
 	var best ilp.Solution
 	var names []numbered[string]
 	for _, c := range s.disjuncts {

@@ -11,7 +11,6 @@ import (
 func (s Set) Eliminate(names ...string) Set {
 	record("eliminate", names, s)
 	sv := newSolver()
-	defer sv.release()
 	return s.with(sv.eliminate(s.disjuncts, names))
 }
 
@@ -19,7 +18,6 @@ func (s Set) Eliminate(names ...string) Set {
 // becomes 32c <= i < 32c + 32. Strides keep theirs.
 func (s Set) Unfold() Set {
 	sv := newSolver()
-	defer sv.release()
 	var result []conjunction
 	for _, c := range s.disjuncts {
 		names := c.vars()

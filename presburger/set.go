@@ -77,7 +77,6 @@ func (s Set) Params() []string {
 // quantifiers: a stride is an equality such as i - 2*floor(i/2) - 1 = 0.
 func (s Set) Disjuncts() [][]Constraint {
 	sv := newSolver()
-	defer sv.release()
 	var result [][]Constraint
 	for _, c := range sv.nonEmpty(s.transform(sv.normalize).disjuncts) {
 		result = append(result, c)
@@ -102,7 +101,6 @@ func (s Set) Intersect(t Set) Set {
 		return s.with(nil)
 	}
 	sv := newSolver()
-	defer sv.release()
 	return s.with(sv.intersect(s.disjuncts, t.disjuncts))
 }
 
@@ -134,7 +132,6 @@ func (s Set) Union(t Set) Set {
 func (s Set) IsEmpty() bool {
 	record("empty", nil, s)
 	sv := newSolver()
-	defer sv.release()
 	return !slices.ContainsFunc(s.disjuncts, func(c conjunction) bool { return sv.feasible(c) })
 }
 
@@ -144,6 +141,5 @@ func (s Set) Implies(c Constraint) bool {
 		record("subset", nil, s, Where(c))
 	}
 	sv := newSolver()
-	defer sv.release()
 	return !slices.ContainsFunc(s.disjuncts, func(d conjunction) bool { return !sv.implies(d, c) })
 }

@@ -12,7 +12,6 @@ import (
 func (s Set) Simplify() Set {
 	record("simplify", nil, s)
 	sv := newSolver()
-	defer sv.release()
 	return s.transform(sv.simplify)
 }
 
@@ -26,7 +25,6 @@ func (s Set) Gist(context Set) Set {
 		return s
 	}
 	sv := newSolver()
-	defer sv.release()
 	if sv.isSubset(context.disjuncts, s.disjuncts) {
 		return s.with([]conjunction{nil})
 	}

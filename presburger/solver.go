@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"polyloop/presburger/internal/budget"
 	"polyloop/presburger/internal/exact"
@@ -19,13 +18,14 @@ const stepsPerOperation = 400_000_000
 // which it flattens conjunctions. Flattening numbers the names and the distinct
 // divisions, and defines q = floor(e/d) by 0 <= e - d*q < d.
 type solver struct {
-	work    budget.Budget
-	system  omega.System
-	names   []numbered[string]
-	divs    []numbered[*Div]
-	stack   []omega.Term // the terms of the expressions being flattened
-	scratch conjunction  // for irredundant
-	locals  int          // names handed out by freshName
+	work      budget.Budget
+	exhausted LimitError
+	system    omega.System
+	names     []numbered[string]
+	divs      []numbered[*Div]
+	stack     []omega.Term // the terms of the expressions being flattened
+	scratch   conjunction  // for irredundant
+	locals    int          // names handed out by freshName
 }
 
 type numbered[T string | *Div] struct {
@@ -33,20 +33,11 @@ type numbered[T string | *Div] struct {
 	variable int
 }
 
-// idleSolvers keeps memory, and no results: most operations take less time than allocating it anew.
-var idleSolvers = sync.Pool{New: func() any { return new(solver) }}
-
 func newSolver() *solver {
-	sv := idleSolvers.Get().(*solver)
-	sv.work.Steps, sv.locals = stepsPerOperation, 0
-	if sv.work.Exhausted == nil {
-		sv.work.Exhausted = &LimitError{"an operation on integer sets ran out of its budget of steps"}
-	}
+	sv := &solver{exhausted: LimitError{"an operation on integer sets ran out of its budget of steps"}}
+	sv.work = budget.Budget{Steps: stepsPerOperation, Exhausted: &sv.exhausted}
 	return sv
 }
-
-// release offers the solver's memory to a later operation.
-func (sv *solver) release() { idleSolvers.Put(sv) }
 
 // freshName returns a name for a variable that will not outlive the operation.
 func (sv *solver) freshName() string {

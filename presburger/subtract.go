@@ -10,7 +10,6 @@ func (s Set) Subtract(t Set) Set {
 		t = Set{}
 	}
 	sv := newSolver()
-	defer sv.release()
 	return s.with(sv.subtract(s.disjuncts, t.disjuncts)).transform(sv.simplify)
 }
 
@@ -22,7 +21,6 @@ func (s Set) IsSubset(t Set) bool {
 		return s.IsEmpty()
 	}
 	sv := newSolver()
-	defer sv.release()
 	return sv.isSubset(s.disjuncts, t.disjuncts)
 }
 
