@@ -1,6 +1,8 @@
 package deps
 
 import (
+	"slices"
+
 	"polyloop/internal/model"
 	"polyloop/presburger"
 )
@@ -11,9 +13,14 @@ import (
 // with the next.
 func (a *Analysis) Direct(d Dependence) presburger.Set {
 	from, to, pairs := d.From.Source, d.To.Source, d.Pairs
-	for _, writer := range a.region.Statements {
+	// The writers that follow the source most closely hide most, and often all.
+	next := slices.Index(a.region.Statements, from) + 1
+	for _, writer := range slices.Concat(a.region.Statements[next:], a.region.Statements[:next]) {
 		if writer.Write.Array != d.First.Array {
 			continue
+		}
+		if pairs.IsEmpty() {
+			break
 		}
 		aside, fromPrimed, names := setAside(writer)
 		meet := sameCell(from, d.First, writer, writer.Write)
