@@ -45,7 +45,7 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int, t target.Tar
 			}
 		}
 	}
-	return loops.Check{Purpose: "Small or thin sizes gain nothing.", Holds: loops.Fold(loops.And, tests...)}
+	return loops.Check{Purpose: "Small or thin sizes gain nothing.", Threshold: true, Holds: loops.Fold(loops.And, tests...)}
 }
 
 // A baseline is the source as a compiler sees it.

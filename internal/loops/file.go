@@ -81,13 +81,18 @@ type Kernel struct {
 	Entry   []Check
 	Scratch []Buffer // allocated after Entry; if that fails, the user's own code runs
 	Body    []Stmt
+
+	// Code is set by the back end: the functions that it has written for the kernel.
+	Code string
 }
 
 // A Check is one run-time test, after the declarations that it and later code need.
 type Check struct {
 	Purpose string // a short sentence for the reader of the output
-	Setup   []Stmt
-	Holds   *Expr // nil if there is nothing to test but Apart
+	// Threshold is set if the check only asks whether the sizes are worth the fast path.
+	Threshold bool
+	Setup     []Stmt
+	Holds     *Expr // nil if there is nothing to test but Apart
 	// Apart is tested last: no written row or range may overlap any other in the list.
 	Apart []Span
 }

@@ -36,7 +36,7 @@ type insertion struct {
 	origin   int // the offset of the region that it serves
 }
 
-// Emit returns the text of file with each kernel standing in for its region.
+// Emit returns the text of file with each kernel standing in for its region, and sets their Code.
 func Emit(file *loops.File, kernels []*loops.Kernel, t target.Target) []byte {
 	return splice(file.Text, insertions(file, kernels, t))
 }

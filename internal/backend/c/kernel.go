@@ -19,8 +19,8 @@ type function struct {
 }
 
 // kernel returns the definition of k's function and the call that stands in its region.
-func (l *library) kernel(k *loops.Kernel) (definition, call string) {
-	k = uses.WithoutUnused(k)
+func (l *library) kernel(whole *loops.Kernel) (definition, call string) {
+	k := uses.WithoutUnused(whole)
 	l.usePins(k.Region.Pins)
 	f := &function{
 		library: l, name: l.names.global("polyloop_" + identifier(k.Region.Func)),
@@ -45,6 +45,7 @@ func (l *library) kernel(k *loops.Kernel) (definition, call string) {
 	f.line("static int %s(%s) {", f.name, cmp.Or(strings.Join(params, ", "), "void"))
 	f.indented(func() { f.kernelBody(k) })
 	f.line("}")
+	whole.Code = strings.Join(append(f.tasks, f.String()), "\n")
 
 	var w writer
 	w.comment("polyloop: the fast path of the loops at " + place(k.Region) + ".")
@@ -52,7 +53,7 @@ func (l *library) kernel(k *loops.Kernel) (definition, call string) {
 		w.comment("Plan: " + k.Plan)
 	}
 	w.line("#ifdef %s", requirement)
-	w.WriteString(quietly(strings.Join(append(f.tasks, f.String()), "\n")))
+	w.WriteString(quietly(whole.Code))
 	w.line("#else\n#define %s(...) 0\n#endif\n", f.name)
 	return w.String(), callOf(f.name, args...).text
 }

@@ -85,7 +85,7 @@ type Input struct {
 	Size      bool // an int: the capacity of an array, in bytes
 }
 
-// Add spells the variants of one region. It fails only if none can be spelled.
+// Add spells the variants of one region, and sets their Code. It fails only if none can be spelled.
 func (l *Library) Add(variants ...Variant) (Entry, error) {
 	if err := l.checkPredeclared(); err != nil {
 		return Entry{}, err
@@ -100,13 +100,14 @@ func (l *Library) Add(variants ...Variant) (Entry, error) {
 		if len(spelled) > 0 && spelled[len(spelled)-1].level == level(v) {
 			continue
 		}
-		v.Kernel = uses.WithoutUnused(v.Kernel)
+		whole := v.Kernel
+		v.Kernel = uses.WithoutUnused(whole)
 		k, err := l.kernel(name, v)
 		if err != nil {
 			entry.Dropped = append(entry.Dropped, fmt.Errorf("%s: %w", v.Target.Name, err))
 			continue
 		}
-		spelled = append(spelled, k)
+		spelled, whole.Code = append(spelled, k), k.text
 	}
 	if len(spelled) == 0 {
 		return Entry{}, errors.Join(entry.Dropped...)

@@ -73,12 +73,15 @@ func (t *Twins) Add(variants ...Variant) (Entry, error) {
 	if slices.ContainsFunc(t.sites, func(s site) bool { return straddles(s.Region, &region) || straddles(&region, s.Region) }) {
 		return Entry{}, errors.New("the loops are grouped in another way for another type")
 	}
-	variants = slices.Clone(variants)
+	moved := slices.Clone(variants)
 	for i, v := range variants {
 		kernel := *v.Kernel
-		kernel.Region, variants[i].Kernel = &region, &kernel
+		kernel.Region, moved[i].Kernel = &region, &kernel
 	}
-	entry, err := t.library.Add(variants...)
+	entry, err := t.library.Add(moved...)
+	for i, v := range variants {
+		v.Kernel.Code = moved[i].Kernel.Code
+	}
 	if err == nil {
 		t.sites = append(t.sites, site{&region, t.opening(&region, entry)})
 	}

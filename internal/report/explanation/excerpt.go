@@ -2,8 +2,7 @@ package explanation
 
 import (
 	"bytes"
-	"cmp"
-	"regexp"
+	"go/format"
 	"slices"
 	"strings"
 
@@ -60,37 +59,16 @@ func nestAt(file *loops.File, pos diag.Pos) *loops.Nest {
 	return nil
 }
 
-// fastPath cuts a kernel's functions out of the output, where they follow a comment that names
-// the region's line. Failing that, it prints the kernel in no particular language.
-func fastPath(result *pipeline.Result, kernel *loops.Kernel) string {
-	output := strings.Join(splitLines(result.Output), "\n")
-	heading := `the\W+fast\W+path\W+of[^{]*?:` + itoa(int64(kernel.Region.Pos.Line)) + `\.\s(?s:.*?)`
-	var code string
-	if pipeline.IsGo(result.File.Name) {
-		code = goVariant(output, captured(output, heading+`^func ([^(]+)`), kernel.Plan)
-	} else {
-		code = captured(output, heading+`^(static (?s:.*?))^#pragma GCC diagnostic pop`)
+// fastPath returns a kernel's functions. One that no back end has spelled is printed in no
+// particular language.
+func fastPath(file *loops.File, kernel *loops.Kernel) string {
+	if kernel.Code == "" {
+		return loops.Format(kernel.Body)
 	}
-	return cmp.Or(code, loops.Format(kernel.Body))
-}
-
-// goVariant returns, of the variants that a function chooses from, the one with a given plan,
-// and the functions that serve it. Their names all extend its own.
-func goVariant(output, chooser, plan string) string {
-	const rest = `(?s:.*?)^\}\n`
-	steps := regexp.QuoteMeta("\t" + strings.ReplaceAll(plan, "; ", ";\n//\t"))
-	name := captured(output, steps+`\nfunc (`+regexp.QuoteMeta(chooser)+`\w+)`)
-	if chooser == "" || name == "" {
-		return ""
+	if pipeline.IsGo(file.Name) {
+		if code, err := format.Source([]byte(kernel.Code)); err == nil {
+			return strings.TrimSpace(string(code)) + "\n"
+		}
 	}
-	name = regexp.QuoteMeta(name)
-	return captured(output, `^(func `+name+`\(`+rest+`(?:\n(?://.*\n)*func `+name+rest+`)*)`)
-}
-
-// captured returns the group of a pattern's first match, or "".
-func captured(text, pattern string) string {
-	if match := regexp.MustCompile("(?m)" + pattern).FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
+	return kernel.Code
 }

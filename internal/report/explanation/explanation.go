@@ -47,7 +47,7 @@ func regions(result *pipeline.Result, outcomes []pipeline.Outcome, opts Options)
 			Source: excerpt(result.File, outcome), Nests: regions(result, outcome.Nests, opts)}
 		r.judge(outcome)
 		if outcome.Refusal == nil {
-			r.Output = fastPath(result, outcome.Kernel)
+			r.Output = fastPath(result.File, outcome.Kernel)
 		}
 		if outcome.Model != nil {
 			newExplainer(r, outcome).explain(opts)

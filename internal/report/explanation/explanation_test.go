@@ -108,7 +108,29 @@ func TestRealPlans(t *testing.T) {
 	}
 }
 
-// Each region gets its own code, also where a long name wraps the comment above it.
+func TestALongPlanIsDrawnAtIntervals(t *testing.T) {
+	p := explain(t, inFunction(forI+"x[i] = 0;"), strings.Repeat("reverse(i); ", 99)+"parallel(i)", explanation.Options{Picture: true}).Picture
+	for n, stage := range p.Stages {
+		if drawn := len(stage.Runs) > 0; drawn != (n%5 == 0) {
+			t.Errorf("stage %d of %d has %d runs", n, len(p.Stages), len(stage.Runs))
+		}
+	}
+}
+
+func TestDiamondsAreNamed(t *testing.T) {
+	source := inFunction(forI + "for (int j = 1; j < n - 1; j++) A[i+1][j] = A[i][j-1] + A[i][j+1];")
+	for rows, want := range map[string]string{
+		"floor((i - j)/8), floor((i + j)/8)": "Cuts diamond tiles (a, b)",
+		"floor(i/8), floor((i + j)/8)":       "Reschedules",
+	} {
+		r := explain(t, source, "schedule(i, [a, b], S0: ["+rows+"])", explanation.Options{})
+		if !strings.HasPrefix(r.Changes[0], want) {
+			t.Errorf("%s: %s", rows, r.Changes[0])
+		}
+	}
+}
+
+// Each region gets its own code.
 func TestExcerpts(t *testing.T) {
 	source := "\ufeff" + strings.ReplaceAll(inFunction(forI+"\n\tx[i] = 1;\n#pragma endscop\n#pragma scop\n"+forI+"u[i] = 2;"), "\n", "\r\n")
 	result, err := pipeline.Optimise(strings.Repeat("größere Ordner/", 9)+"f.c", []byte(source), pipeline.Options{Target: target.Portable(), Plan: "parallel(i)"})
@@ -130,6 +152,7 @@ func TestExcerpts(t *testing.T) {
 
 func TestSmallTilesAreDrawnAsTheyAre(t *testing.T) {
 	for plan, want := range map[string]string{
+		"schedule(i, [a, b], S0: [floor((i - j - 1)/64), floor((i + j)/64)])": "schedule(i, [a, b], S0: [floor((i - j + 3)/4) - 1, floor((i + j)/4)])",
 		"tile(i, j, 3, 5)":   "tile(i, j, 3, 5)",
 		"tile(i, j, 64, 32)": "tile(i, j, 4, 4)",
 		"tile(i, j, 64, 64); split(S0, i < 64*floor(j/64))": "split(S0, i < 4*floor(j/4))",

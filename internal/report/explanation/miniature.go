@@ -66,6 +66,12 @@ func (m miniature) of(steps plan.Plan) plan.Plan {
 				s.Sizes[i], smaller[size] = min(size, to), min(size, to)
 			}
 			return s
+		case plan.Schedule:
+			s.Placements = mapped(s.Placements, func(p plan.Placement) plan.Placement {
+				p.At = mapped(p.At, func(at presburger.Expr) presburger.Expr { return m.row(at, smaller) })
+				return p
+			})
+			return s
 		case plan.Split:
 			s.Where = rescaled(s.Where, smaller)
 			return s
@@ -80,6 +86,24 @@ func (m miniature) of(steps plan.Plan) plan.Plan {
 		}
 		return step
 	})
+}
+
+// row shrinks the tiles of a schedule's row that is one floor, such as the edge of a diamond.
+func (m miniature) row(at presburger.Expr, smaller map[int64]int64) presburger.Expr {
+	div := tilesOf(at)
+	if div == nil || div.Denominator <= largestDrawn {
+		return at
+	}
+	smaller[div.Denominator] = min(div.Denominator, m.tile)
+	return div.Numerator.Add(presburger.Const(at.Constant() * div.Denominator)).FloorDiv(smaller[div.Denominator])
+}
+
+// tilesOf returns the division in floor(e/size) + constant, and nil for any other expression.
+func tilesOf(at presburger.Expr) *presburger.Div {
+	if terms := at.Terms(); len(terms) == 1 && terms[0].Coefficient == 1 {
+		return terms[0].Div
+	}
+	return nil
 }
 
 // count returns the size of a block, which should fit a tile twice if tiles have shrunk.

@@ -34,7 +34,7 @@ type Point struct {
 // An Arrow is a direct dependence: the point that comes first, the other, a deps.Kind and the array.
 type Arrow [4]int
 
-// A Stage is one order of the points.
+// A Stage is one order of the points. One that is not drawn has only its Step; the last always is.
 type Stage struct {
 	Step   string `json:"step"` // as it is drawn
 	Leaves []Leaf `json:"leaves"`
@@ -68,6 +68,12 @@ type Line struct {
 	Coefficients []int64 `json:"coefficients"`
 }
 
+// A long plan is drawn only after every few steps, or the page would grow with the square of the region.
+const (
+	maxStages = 24
+	maxRuns   = 12 * maxInstances // in all stages
+)
+
 func (x *explainer) draw(given point) error {
 	lengths := []int64{12, 8, 6, 5, 4, 3, 2}
 	if slices.ContainsFunc(x.model.Params, x.countsRepeats) { // skewed tiles need room to run side by side
@@ -82,9 +88,14 @@ func (x *explainer) draw(given point) error {
 	if x.fast != nil {
 		steps, r := x.drawablePlan(), roles{}
 		p.Shrunk = steps.String() != x.fast.Plan.String()
+		stride := 1 + (len(steps)-1)/min(maxStages, maxRuns/max(len(p.Points), 1))
 		_, err = x.replay(steps, func(step plan.Step, tree *schedule.Tree) {
 			r.update(step, tree)
-			p.Stages = append(p.Stages, s.stage(step.String(), tree, r))
+			stage := Stage{Step: step.String()}
+			if (len(steps)-len(p.Stages))%stride == 0 {
+				stage = s.stage(stage.Step, tree, r)
+			}
+			p.Stages = append(p.Stages, stage)
 		})
 	}
 	if err == nil {
@@ -113,8 +124,9 @@ func (s *sample) stage(step string, tree *schedule.Tree, r roles) Stage {
 		stage.Leaves = append(stage.Leaves, Leaf{leaf.Name, mapped(leaf.Path, func(level schedule.Level) Axis {
 			loops = including(loops, level.Loop)
 			_, tile := r[level.Loop.Name].(plan.Tile)
+			_, placed := r[level.Loop.Name].(plan.Schedule)
 			_, wave := r[level.Loop.Name].(plan.Wavefront)
-			return Axis{levelOf(level), slices.Index(loops, level.Loop), tile || wave && !level.At.IsAffine(), wave, leaf.CountersIn(level.At), s.line(leaf, level.At)}
+			return Axis{levelOf(level), slices.Index(loops, level.Loop), tile || (wave || placed) && !level.At.IsAffine(), wave, leaf.CountersIn(level.At), s.line(leaf, level.At)}
 		})})
 		if leaf.Role == schedule.Compute && leaf.Write.Array != leaf.Source.Write.Array {
 			stage.Renamed = including(stage.Renamed, slices.Index(tree.Region.Arrays, leaf.Source.Write.Array))

@@ -327,11 +327,14 @@ func (c comparison) picture() {
 	expectForwardFlows(c.T, p)
 }
 
-// expectForwardFlows checks that each stage runs every point once, and the last one each write before its reads.
+// expectForwardFlows checks that each drawn stage runs every point once, and the last one each write before its reads.
 func expectForwardFlows(t *testing.T, p *explanation.Picture) {
 	t.Helper()
 	position := map[int]int{}
-	for _, stage := range p.Stages {
+	for n, stage := range p.Stages {
+		if stage.Runs == nil && n < len(p.Stages)-1 {
+			continue
+		}
 		clear(position)
 		for i, run := range stage.Runs {
 			position[int(run[0])] = i

@@ -94,6 +94,9 @@ func wordsFor(step plan.Step) wording {
 }
 
 func scheduleWords(s plan.Schedule) wording {
+	if cutsDiamonds(s) {
+		return wording{"Cuts diamond tiles %s along both edges of the cone of dependences, so that a whole row of them can start at once.", vector(s.Names)}
+	}
 	for _, p := range s.Placements {
 		for _, at := range p.At {
 			if len(at.Terms()) > 1 || at.Constant() != 0 {
@@ -102,6 +105,25 @@ func scheduleWords(s plan.Schedule) wording {
 		}
 	}
 	return wording{"Reschedules in %s, with each statement placed by its own counters.", pair(plan.Loops{Names: s.Names})}
+}
+
+// cutsDiamonds reports whether a schedule has two rows of tiles that lean opposite ways, such as
+// floor((t - i)/32) and floor((t + i)/32).
+func cutsDiamonds(s plan.Schedule) bool {
+	return slices.ContainsFunc(s.Placements, func(p plan.Placement) bool {
+		rises, falls := map[string]bool{}, map[string]bool{}
+		for _, at := range p.At {
+			if div := tilesOf(at); div != nil {
+				for _, t := range div.Numerator.Terms() {
+					rises[t.Name], falls[t.Name] = rises[t.Name] || t.Coefficient > 0, falls[t.Name] || t.Coefficient < 0
+					if rises[t.Name] && falls[t.Name] {
+						return true
+					}
+				}
+			}
+		}
+		return false
+	})
 }
 
 func pair(l plan.Loops) string {

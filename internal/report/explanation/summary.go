@@ -3,7 +3,6 @@ package explanation
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"polyloop/internal/loops"
 	"polyloop/internal/pipeline"
@@ -68,7 +67,7 @@ func (x *explainer) noteIfTooSmall() {
 		}
 		instances += box
 	}
-	if instances <= few && slices.ContainsFunc(x.Guards, func(guard string) bool { return strings.HasPrefix(guard, "Small") }) {
+	if instances <= few && slices.ContainsFunc(x.fast.Kernel.Entry, func(c loops.Check) bool { return c.Threshold }) {
 		x.note("The loops are too short ever to pass the check of size; --force drops it.")
 	}
 }

@@ -120,11 +120,12 @@ class Viewer {
 
   setStep(step) {
     const { stages } = this.region.picture;
+    const drawn = stages.findIndex((stage, i) => i >= step && stage.runs); // a long plan has gaps
     this.panels.forEach((panel, i) => {
-      const stage = stages[i && step];
+      const stage = stages[i && drawn];
       if (panel.stage === stage) return;
       const runs = runsOf(this.region, stage);
-      const title = i === 0 ? "Before" : step === stages.length - 1 ? "After" : `After step ${step} of ${stages.length - 1}`;
+      const title = i === 0 ? "Before" : drawn === stages.length - 1 ? "After" : `After step ${drawn} of ${stages.length - 1}`;
       Object.assign(panel, { stage, runs, title, strips: stripsOf(this.region, runs) });
       panel.memory.replaceChildren(html("figcaption", {}, html("b", {}, title)), ...panel.strips.map((strip) => strip.element));
     });
