@@ -52,8 +52,8 @@ func isFresh(name string) bool { return strings.HasPrefix(name, freshPrefix) }
 
 // reset empties the system and makes room for the given number of constraints.
 func (sv *solver) reset(constraints int) {
-	sv.system.Reset(constraints + 8)
-	sv.names, sv.divs, sv.stack = slices.Grow(sv.names[:0], 16), sv.divs[:0], slices.Grow(sv.stack[:0], 8)
+	sv.system.Reset(constraints + 2)
+	sv.names, sv.divs, sv.stack = slices.Grow(sv.names[:0], 12), sv.divs[:0], slices.Grow(sv.stack[:0], 8)
 }
 
 // load makes the system hold just the given conjunction.

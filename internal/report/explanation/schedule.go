@@ -2,7 +2,6 @@ package explanation
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -116,5 +115,19 @@ func iteration(e presburger.Expr) string {
 			return fmt.Sprintf("%s mod %d", factor(t.Div.Numerator), t.Div.Denominator)
 		}
 	}
-	return regexp.MustCompile(`floor\(\((-?\w+)\)/`).ReplaceAllString(e.String(), "floor($1/")
+	return withBareNumerators(e.String(), e)
+}
+
+// withBareNumerators shortens floor((i)/8) to floor(i/8) in the text of e.
+func withBareNumerators(text string, e presburger.Expr) string {
+	for _, t := range e.Terms() {
+		if t.Div == nil {
+			continue
+		}
+		if numerator := t.Div.Numerator.String(); !strings.ContainsAny(numerator, " *(") {
+			text = strings.ReplaceAll(text, "floor(("+numerator+")/", "floor("+numerator+"/")
+		}
+		text = withBareNumerators(text, t.Div.Numerator)
+	}
+	return text
 }

@@ -42,7 +42,7 @@ type System struct {
 
 // Reset removes all variables and constraints, and makes room for the given number of rows.
 func (s *System) Reset(rows int) {
-	s.rows, s.terms = slices.Grow(s.rows[:0], rows), slices.Grow(s.terms[:0], 6*rows)
+	s.rows, s.terms = slices.Grow(s.rows[:0], rows), slices.Grow(s.terms[:0], 4*rows)
 	s.variables, s.contradictory = 0, false
 }
 
