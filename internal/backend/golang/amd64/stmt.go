@@ -130,7 +130,9 @@ func (f *function) loop(s *loops.For) {
 	if inner > 1 {
 		body.floor = f.level() // or the invariants of one loop would crowd the others
 	}
-	header, _, _ := strings.Cut(loops.Format([]loops.Stmt{s}), " {\n")
+	empty := *s
+	empty.Body = nil
+	header, _, _ := strings.Cut(loops.Format([]loops.Stmt{&empty}), " {\n")
 	f.append(&instruction{label: top, innermost: inner == 0, comment: header})
 	if f.work(s) > maxWork {
 		f.append(&instruction{callee: yield})
