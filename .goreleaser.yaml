@@ -40,7 +40,7 @@ nfpms:
       Rewrites plain loop nests as tiled, vectorised, parallel code with
       bit-identical results, and explains and measures what it did.
     recommends: [gcc | clang, libc6-dev]
-    suggests: [golang-go, libomp-dev, linux-perf, llvm]
+    suggests: [libomp-dev, linux-perf, llvm]
     contents:
       - { src: .manual/man/*, dst: /usr/share/man/man1/ }
       - { src: .manual/completions/polyloop.bash, dst: /usr/share/bash-completion/completions/polyloop }
