@@ -2,14 +2,12 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,14 +15,12 @@ import (
 	"polyloop/internal/harness"
 	"polyloop/internal/measure"
 	"polyloop/internal/measure/profile"
-	"polyloop/internal/pipeline"
 	"polyloop/internal/report"
 )
 
 type benchFlags struct {
-	sharedFlags
+	trialFlags
 	measure.BenchOptions
-	trial            trialFlags
 	plans, planFiles []string
 	ccs, cflags      []string
 	json, goFormat   bool
@@ -58,21 +54,19 @@ table of its own. Counters come from perf and cover the region alone, on all its
 			if err != nil {
 				return err
 			}
-			ctx, stop := interruptible(command)
-			defer stop()
-			return failed(withSession(args[0], harness.Options{Pipeline: options, Sizes: b.trial.sizes.Sizes}, func(s *harness.Session) error {
+			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
 				return b.run(ctx, s, command.OutOrStdout(), command.ErrOrStderr())
-			}))
+			})
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	b.trial.addTo(command)
+	b.addSizes(command)
 	flags.StringArrayVar(&b.plans, "plan", nil, "add a variant with these `STEPS`")
 	flags.StringArrayVar(&b.planFiles, "plan-file", nil, "add a variant with the plan in `FILE`")
 	flags.StringVar(&b.given.Func, "func", "", "look only at the function `NAME`; or, given a,b,c, compare these functions")
-	flags.StringArrayVar(&b.ccs, "cc", nil, "build with this `COMPILER` (default: $CC, or cc)")
-	flags.StringArrayVar(&b.cflags, "cflags", nil, "build with these `FLAGS` (default: -O3)")
+	flags.StringArrayVar(&b.ccs, "cc", nil, ccUsage)
+	flags.StringArrayVar(&b.cflags, "cflags", nil, cflagsUsage)
 	flags.IntSliceVar(&b.Threads, "threads", nil, "run on these `NUMBERS` of threads (default: all)")
 	flags.StringArrayVarP(&b.Events, "event", "e", nil, "count this `EVENT` of perf's too")
 	flags.IntVar(&b.Rounds, "rounds", 15, "time each variant this `NUMBER` of times")
@@ -86,11 +80,12 @@ table of its own. Counters come from perf and cover the region alone, on all its
 	shared.Flags().SortFlags = false
 	b.addTo(shared)
 	flags.AddFlagSet(shared.Flags())
+	checkValues(command)
 	return command
 }
 
 // check completes the options from the flags, and reads the plans.
-func (b *benchFlags) check(source string) (options pipeline.Options, err error) {
+func (b *benchFlags) check(source string) (options harness.Options, err error) {
 	if strings.Contains(b.given.Func, ",") {
 		b.functions, b.given.Func = strings.Split(strings.ReplaceAll(b.given.Func, " ", ""), ","), ""
 	}
@@ -104,37 +99,21 @@ func (b *benchFlags) check(source string) (options pipeline.Options, err error) 
 		return options, errors.New("compare either functions or plans, not both")
 	case b.Rounds < measure.MinRounds:
 		return options, fmt.Errorf("--rounds must be at least %d, to give an interval", measure.MinRounds)
-	case slices.ContainsFunc(append([]string{source}, b.planFiles...), func(input string) bool { return sameFile(b.html, input) }):
-		return options, fmt.Errorf("the output %s is also an input; choose another name", b.html)
 	}
-	if err := errors.Join(checkThreads(b.Threads), b.listToolchains()); err != nil {
+	if err := cmp.Or(b.listToolchains(), checkOutput(b.html, append(b.planFiles, source)...)); err != nil {
 		return options, err
 	}
 	for _, plan := range b.plans {
-		if strings.TrimSpace(plan) == "" {
-			return options, errors.New("--plan is empty")
-		}
 		b.variants = append(b.variants, planVariant{name: plan, text: plan})
 	}
 	for _, file := range b.planFiles {
-		withFile := b.sharedFlags
-		withFile.given.PlanFile = file
-		if options, err = withFile.options(); err != nil {
+		text, err := readPlan(file)
+		if err != nil {
 			return options, err
 		}
-		b.variants = append(b.variants, planVariant{file, options.Plan, file})
+		b.variants = append(b.variants, planVariant{file, text, file})
 	}
-	return b.options()
-}
-
-func (b *benchFlags) defaultThreads() int {
-	if b.given.Serial {
-		return 1
-	}
-	if threads, err := strconv.Atoi(os.Getenv("OMP_NUM_THREADS")); err == nil && threads > 0 {
-		return threads
-	}
-	return runtime.GOMAXPROCS(0)
+	return b.sessionOptions(b.Threads, b.Toolchains...)
 }
 
 func (b *benchFlags) listToolchains() error {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"polyloop/internal/diag"
+	"polyloop/internal/frontend/golang"
 	"polyloop/internal/pipeline"
 	"polyloop/internal/report"
 	"polyloop/internal/report/explanation"
@@ -47,10 +47,10 @@ the instances and the addresses that they touch at the given sizes, before and a
 			if err := e.chooseSections(); err != nil {
 				return err
 			}
-			if sameFile(e.page, args[0]) || sameFile(e.page, options.PlanFile) {
-				return fmt.Errorf("the output %s is also an input; choose another name", e.page)
+			if err := checkOutput(e.page, args[0], options.PlanFile); err != nil {
+				return err
 			}
-			return e.run(args[0], options, command.OutOrStdout(), command.ErrOrStderr())
+			return failed(e.run(args[0], options, command.OutOrStdout(), command.ErrOrStderr()))
 		},
 	}
 	flags := command.Flags()
@@ -83,37 +83,56 @@ func (e *explainFlags) chooseSections() error {
 func (e *explainFlags) run(name string, options pipeline.Options, stdout, stderr io.Writer) error {
 	result, err := optimiseInMemory(name, options, stderr)
 	if err != nil {
-		return failed(err)
+		return err
 	}
 	file, err := explanation.Of(result, explanation.Options{Target: options.Target.Name, Sizes: e.sizes.Sizes,
 		Trace: slices.Contains(e.sections, "instances"), Picture: e.page != ""})
 	if err != nil {
 		return err
 	}
-	return failed(e.write(file, stdout))
+	return e.write(file, stdout)
 }
 
 // optimiseInMemory optimises a C or Go file, and writes nothing beside it.
 func optimiseInMemory(name string, options pipeline.Options, stderr io.Writer) (*pipeline.Result, error) {
-	text, err := readInput(name)
-	if err != nil {
-		return nil, err
-	}
 	if !pipeline.IsGo(name) {
-		return pipeline.Optimise(name, text, options)
+		return optimiseC(name, options)
 	}
-	result, err := pipeline.OptimiseGo(name, text, options)
+	source, err := readGo(name, options.Func)
 	if err != nil {
 		return nil, err
 	}
-	if len(result.Source.Functions) == 0 {
-		fmt.Fprintln(stderr, diag.At(diag.Pos{File: name}, "no function has a directive").WithHint("write //polyloop:optimize NAME above one"))
+	result, err := pipeline.OptimiseParsedGo(source, options)
+	if err != nil {
+		return nil, err
+	}
+	if len(source.Functions) == 0 {
+		fmt.Fprintln(stderr, pipeline.NoDirective(name))
 	}
 	result.Output = nil // to hold all the files, since a fast path may be in any
 	for _, file := range result.Files {
 		result.Output = append(result.Output, file.Text...)
 	}
 	return result.Result, nil
+}
+
+// readGo reads a Go file as if the function that is asked for, if any, had a directive.
+func readGo(name, function string) (*golang.File, error) {
+	text, err := readInput(name)
+	if err != nil {
+		return nil, err
+	}
+	source, err := golang.NewStubber(name, text)
+	if err == nil {
+		source, err = source.Marking(function)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if function != "" && !source.IsMarked(function) {
+		return nil, pipeline.NoFunction(source.File.File, function)
+	}
+	return source.File, nil
 }
 
 func (e *explainFlags) write(file *explanation.File, stdout io.Writer) error {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2/maybe"
 
@@ -29,6 +30,18 @@ func readInput(name string) ([]byte, error) {
 			WithHint("move the loops to a smaller file")
 	}
 	return text, nil
+}
+
+// checkOutput refuses, before any work is done, an output that is one of the inputs or has no place to go.
+func checkOutput(name string, inputs ...string) error {
+	if slices.ContainsFunc(inputs, func(input string) bool { return sameFile(name, input) }) {
+		return fmt.Errorf("the output %s is also an input; choose another name", name)
+	}
+	if info, err := os.Stat(name); err == nil && info.IsDir() && name != "-" {
+		return failed(fileError("write", name, errors.New("is a directory")))
+	}
+	_, err := os.Stat(filepath.Dir(name))
+	return failed(fileError("write", name, err))
 }
 
 // writeOutput writes to the named file, or to stdout if the name is empty or "-".

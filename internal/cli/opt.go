@@ -49,8 +49,8 @@ the same signature is generated in files beside the source, for all CPUs. The op
 			if namesGo(args[0]) {
 				return failed(o.runGo(args, options, command.OutOrStdout(), command.ErrOrStderr()))
 			}
-			if sameFile(o.output, args[0]) || sameFile(o.output, options.PlanFile) {
-				return fmt.Errorf("the output %s is also an input; choose another name", o.output)
+			if err := checkOutput(o.output, args[0], options.PlanFile); err != nil {
+				return err
 			}
 			return failed(o.run(args[0], options, command.OutOrStdout(), command.ErrOrStderr()))
 		},
@@ -67,11 +67,7 @@ the same signature is generated in files beside the source, for all CPUs. The op
 }
 
 func (o *optFlags) run(name string, options pipeline.Options, stdout, stderr io.Writer) error {
-	text, err := readInput(name)
-	if err != nil {
-		return err
-	}
-	result, err := pipeline.Optimise(name, text, options)
+	result, err := optimiseC(name, options)
 	if err != nil {
 		return err
 	}
@@ -92,6 +88,18 @@ func (o *optFlags) run(name string, options pipeline.Options, stdout, stderr io.
 		}
 	}
 	return writeOutput("", []byte(result.PlanFile()), stdout)
+}
+
+func optimiseC(name string, options pipeline.Options) (*pipeline.Result, error) {
+	text, err := readInput(name)
+	if err != nil {
+		return nil, err
+	}
+	result, err := pipeline.Optimise(name, text, options)
+	if err == nil && options.Func != "" && !result.File.Taken[options.Func] && len(result.Regions)+len(result.Nests) == 0 {
+		return nil, pipeline.NoFunction(result.File, options.Func)
+	}
+	return result, err
 }
 
 // reportFound sums up a file without marked regions.

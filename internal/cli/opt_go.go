@@ -56,7 +56,7 @@ func (o *optFlags) runGo(args []string, options pipeline.Options, stdout, stderr
 		return err
 	}
 	options.Target.ISA = target.AVX512 // report on the same kernels on every machine
-	wanted, functions := map[string][]byte{}, 0
+	wanted, marked := map[string][]byte{}, false
 	for _, name := range sources {
 		text, err := readInput(name)
 		if err != nil {
@@ -72,11 +72,14 @@ func (o *optFlags) runGo(args []string, options pipeline.Options, stdout, stderr
 		for _, file := range result.Files {
 			wanted[file.Path] = file.Text
 		}
-		functions += len(result.Source.Functions)
+		marked = marked || result.Source.IsMarked(options.Func)
 	}
-	if functions == 0 {
+	if !marked {
 		note := diag.At(diag.Pos{File: strings.Join(args, " ")}, "no function has a directive").WithHint("write //polyloop:optimize NAME above one")
-		if o.strict {
+		if options.Func != "" {
+			note.Cause = fmt.Sprintf("no function %s has a directive", options.Func)
+		}
+		if o.strict || options.Func != "" {
 			return note
 		}
 		fmt.Fprintln(stderr, note)

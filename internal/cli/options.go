@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"polyloop/internal/pipeline"
 	"polyloop/internal/target"
@@ -30,7 +33,34 @@ func (s *sharedFlags) addTo(command *cobra.Command) {
 	flags.StringVar(&s.given.Plan, "plan", "", "apply these `STEPS` and no automatic ones; implies --force")
 	flags.StringVar(&s.given.PlanFile, "plan-file", "", "read the plan from `FILE`")
 	command.MarkFlagsMutuallyExclusive("plan", "plan-file")
+	checkValues(command)
 }
+
+// checkValues makes a command refuse what is not a number where one is needed, and an empty value,
+// which is most likely a shell variable that was not set. For the compiler and its flags, that means the default.
+func checkValues(command *cobra.Command) {
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		invalid, _ := errors.AsType[*pflag.InvalidValueError](err)
+		if _, found := errors.AsType[*strconv.NumError](err); found && invalid != nil && invalid.GetFlag().Value.Type() != "bool" {
+			return fmt.Errorf("--%s needs a whole number, not %q", invalid.GetFlag().Name, invalid.GetValue())
+		}
+		return err
+	})
+	command.PreRunE = func(command *cobra.Command, _ []string) (err error) {
+		command.Flags().Visit(func(flag *pflag.Flag) {
+			values := []string{flag.Value.String()}
+			if repeated, ok := flag.Value.(pflag.SliceValue); ok {
+				values = repeated.GetSlice()
+			}
+			if flag.Name != "cc" && flag.Name != "cflags" && slices.ContainsFunc(values, isBlank) {
+				err = fmt.Errorf("--%s is empty", flag.Name)
+			}
+		})
+		return err
+	}
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
 
 // options checks the flags and reads the plan file.
 func (s *sharedFlags) options() (pipeline.Options, error) {
@@ -45,21 +75,27 @@ func (s *sharedFlags) options() (pipeline.Options, error) {
 			return options, fmt.Errorf("-D needs NAME or NAME=VALUE on one line, not %q", define)
 		}
 	}
-	if options.PlanFile == "" {
-		return options, nil
+	if options.PlanFile != "" {
+		options.Plan, err = readPlan(options.PlanFile)
 	}
-	plan, err := readInput(options.PlanFile)
-	options.Plan = string(plan)
-	if err == nil && strings.TrimSpace(options.Plan) == "" {
-		err = errors.New("the plan file " + options.PlanFile + " is empty")
+	return options, err
+}
+
+func readPlan(name string) (string, error) {
+	text, err := readInput(name)
+	if err == nil && isBlank(string(text)) {
+		err = fmt.Errorf("the plan file %s is empty", name)
 	}
-	return options, failed(err)
+	return string(text), failed(err)
 }
 
 // oneFile accepts exactly one positional argument.
 func oneFile(command *cobra.Command, args []string) error {
 	if len(args) != 1 {
 		return fmt.Errorf("%s takes one source file, not %d", command.Name(), len(args))
+	}
+	if namesGo(args[0]) && !pipeline.IsGo(args[0]) {
+		return fmt.Errorf("%s takes one source file, and only opt takes packages such as %s", command.Name(), args[0])
 	}
 	return nil
 }

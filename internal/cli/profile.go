@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"polyloop/internal/harness"
 	"polyloop/internal/measure/perf"
@@ -14,49 +16,9 @@ import (
 	"polyloop/internal/report"
 )
 
-// buildFlags are the flags of the commands that run one build of the loops.
-type buildFlags struct {
-	sharedFlags
-	trialFlags
-	cc, cflags string
-	threads    int
-}
-
-func (b *buildFlags) addTo(command *cobra.Command, threads int) {
-	b.trialFlags.addTo(command)
-	flags := command.Flags()
-	flags.StringVar(&b.cc, "cc", "", "the C `COMPILER` (default $CC, or cc)")
-	flags.StringVar(&b.cflags, "cflags", "", "its `FLAGS` (default -O3 -march=native)")
-	flags.IntVar(&b.threads, "threads", threads, "run on `N` threads")
-	b.sharedFlags.addTo(command)
-}
-
-// withRegions checks the flags, and calls use with the regions of a file.
-func (b *buildFlags) withRegions(command *cobra.Command, name string, use func(context.Context, *harness.Session, []*harness.Subject, harness.Toolchain) error) error {
-	options, err := b.options()
-	if err != nil {
-		return err
-	}
-	toolchain, err := toolchainOf(b.cc, b.cflags)
-	if err != nil {
-		return err
-	}
-	if err := checkThreads([]int{b.threads}); err != nil {
-		return err
-	}
-	ctx, stop := interruptible(command)
-	defer stop()
-	return failed(withSession(name, harness.Options{Pipeline: options, Sizes: b.sizes.Sizes}, func(session *harness.Session) error {
-		subjects, err := session.Regions()
-		if err != nil {
-			return err
-		}
-		return use(ctx, session, subjects, toolchain)
-	}))
-}
-
 type profileFlags struct {
 	buildFlags
+	threads              int
 	event, counts        string
 	optimised, json, all bool
 }
@@ -79,10 +41,12 @@ llvm-mca are all optional: the report says what is missing, and how to get it.`,
   polyloop profile kernel.c --plan 'interchange(i,j)' -e cache-misses --json`,
 		Args: oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
-			return p.withRegions(command, args[0], func(ctx context.Context, session *harness.Session, subjects []*harness.Subject, toolchain harness.Toolchain) error {
-				options := profile.Options{Toolchain: toolchain, Threads: p.threads, Event: p.event, Dir: session.Dir,
-					Optimised: p.optimised || p.given.Force || session.Pipeline.Plan != ""}
-				return p.run(ctx, subjects, options, command.OutOrStdout(), command.ErrOrStderr())
+			options, err := p.sessionOptions(p.threads)
+			if err != nil {
+				return err
+			}
+			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
+				return p.run(ctx, s, command.OutOrStdout(), command.ErrOrStderr())
 			})
 		},
 	}
@@ -93,11 +57,21 @@ llvm-mca are all optional: the report says what is missing, and how to get it.`,
 	flags.StringVar(&p.counts, "counts", "", "narrow the counts in `FILE`, written by perf stat -j, and not this machine's")
 	flags.BoolVar(&p.all, "all", false, "list every instruction of a long loop")
 	flags.BoolVar(&p.json, "json", false, "print JSON")
-	p.addTo(command, 1)
+	flags.IntVar(&p.threads, "threads", 1, "run on this `NUMBER` of threads")
+	p.addTo(command)
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(strings.Replace(name, "optimized", "optimised", 1))
+	})
 	return command
 }
 
-func (p *profileFlags) run(ctx context.Context, subjects []*harness.Subject, options profile.Options, stdout, stderr io.Writer) (err error) {
+func (p *profileFlags) run(ctx context.Context, s *harness.Session, stdout, stderr io.Writer) error {
+	subjects, err := s.Regions()
+	if err != nil {
+		return err
+	}
+	options := profile.Options{Toolchain: p.toolchain, Threads: p.threads, Event: p.event, Dir: s.Dir,
+		Optimised: p.optimised || s.Pipeline.Force || s.Pipeline.Plan != ""}
 	if options.Counts, err = p.recordedCounts(len(subjects)); err != nil {
 		return err
 	}

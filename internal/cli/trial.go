@@ -4,47 +4,105 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/mattn/go-shellwords"
-	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"polyloop/internal/harness"
 )
 
-// trialFlags are the flags of every command that runs the user's loops.
-type trialFlags struct{ sizes sizesFlag }
+// The help for flags that bench repeats, and the other commands take once.
+const (
+	ccUsage     = "build C with this `COMPILER` (default: $CC, or cc)"
+	cflagsUsage = "add these `FLAGS` to the compiler's, which for C are -O3 -march=native -fopenmp"
+)
 
-func (t *trialFlags) addTo(command *cobra.Command) {
+// trialFlags are the flags of every command that runs the user's loops.
+type trialFlags struct {
+	sharedFlags
+	sizes sizesFlag
+}
+
+func (t *trialFlags) addSizes(command *cobra.Command) {
 	command.Flags().VarP(&t.sizes, "param", "p", "give a size or another integer input a value, as in `n=1000`")
 }
 
-// sizesFlag collects the values of a repeated flag.
-type sizesFlag struct{ harness.Sizes }
-
-func (*sizesFlag) Type() string { return "sizes" }
-
-func (f *sizesFlag) Set(text string) error {
-	if f.Sizes == nil {
-		f.Sizes = harness.Sizes{}
+// sessionOptions checks the flags. The file is read with the headers and macros that all the toolchains build it with.
+func (t *trialFlags) sessionOptions(threads []int, toolchains ...harness.Toolchain) (harness.Options, error) {
+	if err := checkThreads(threads); err != nil {
+		return harness.Options{}, err
 	}
-	for pair := range strings.SplitSeq(text, ",") {
-		name, number, _ := strings.Cut(pair, "=")
-		value, err := strconv.ParseFloat(strings.TrimSpace(number), 64) // so that 1e8 will do
-		if name = strings.TrimSpace(name); name == "" || err != nil || value != float64(int64(value)) || max(value, -value) > 1<<53 {
-			return errors.New("write NAME=INTEGER, as in n=1000")
+	options, err := t.options()
+	options.Includes = slices.Concat(options.Includes, commonValues("-I", toolchains))
+	options.Defines = slices.Concat(options.Defines, commonValues("-D", toolchains))
+	return harness.Options{Pipeline: options, Sizes: t.sizes.Sizes}, err
+}
+
+// commonValues returns the values that all toolchains give a flag such as -D.
+func commonValues(flag string, toolchains []harness.Toolchain) []string {
+	common := valuesOf(flag, toolchains[0].Flags)
+	for _, toolchain := range toolchains[1:] {
+		values := valuesOf(flag, toolchain.Flags)
+		common = slices.DeleteFunc(common, func(value string) bool { return !slices.Contains(values, value) })
+	}
+	return common
+}
+
+func valuesOf(flag string, words []string) (values []string) {
+	for i, word := range words {
+		if value, found := strings.CutPrefix(word, flag); found && value != "" {
+			values = append(values, value)
+		} else if found && i+1 < len(words) {
+			values = append(values, words[i+1])
 		}
-		f.Sizes[name] = int64(value)
+	}
+	return values
+}
+
+func checkThreads(counts []int) error {
+	const most = 4096
+	if len(counts) == 0 || slices.Min(counts) < 1 || slices.Max(counts) > most {
+		return fmt.Errorf("--threads takes numbers from 1 to %d", most)
 	}
 	return nil
+}
+
+func (t *trialFlags) defaultThreads() int {
+	if t.given.Serial {
+		return 1
+	}
+	if threads, err := strconv.Atoi(os.Getenv("OMP_NUM_THREADS")); err == nil && threads > 0 {
+		return threads
+	}
+	return runtime.GOMAXPROCS(0)
+}
+
+// buildFlags are the flags of the commands that use one compiler.
+type buildFlags struct {
+	trialFlags
+	cc, cflags string
+	toolchain  harness.Toolchain // once sessionOptions has run
+}
+
+func (b *buildFlags) addTo(command *cobra.Command) {
+	b.addSizes(command)
+	command.Flags().StringVar(&b.cc, "cc", "", ccUsage)
+	command.Flags().StringVar(&b.cflags, "cflags", "", cflagsUsage)
+	b.sharedFlags.addTo(command)
+}
+
+func (b *buildFlags) sessionOptions(threads ...int) (options harness.Options, err error) {
+	if b.toolchain, err = toolchainOf(b.cc, b.cflags); err != nil {
+		return options, err
+	}
+	return b.trialFlags.sessionOptions(threads, b.toolchain)
 }
 
 // toolchainOf splits flags as a shell would, but expands nothing.
@@ -57,9 +115,20 @@ func toolchainOf(cc, cflags string) (harness.Toolchain, error) {
 	return harness.Toolchain{CC: cc, Flags: flags}, nil
 }
 
-// interruptible returns a context that ends on Ctrl-C, so that a command can clean up.
-func interruptible(command *cobra.Command) (context.Context, context.CancelFunc) {
-	return signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+// runTrials is withSession for a whole command. Ctrl-C ends the context, so that the session can clean up.
+func runTrials(command *cobra.Command, name string, options harness.Options, use func(context.Context, *harness.Session) error) error {
+	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A write to a closed pipe is then an error like any other. The pipe may be a compiler's input.
+	pipes := make(chan os.Signal, 1)
+	signal.Notify(pipes, syscall.SIGPIPE)
+	defer signal.Stop(pipes)
+
+	err := withSession(name, options, func(s *harness.Session) error { return use(ctx, s) })
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted")
+	}
+	return failed(err)
 }
 
 // withSession reads a file for the harness, and removes all that use has built from it.
@@ -73,38 +142,4 @@ func withSession(name string, options harness.Options, use func(*harness.Session
 		return err
 	}
 	return errors.Join(use(session), session.Close())
-}
-
-// A progress shows how far a long job is: as a bar on a terminal, and elsewhere as a line now and then.
-type progress struct {
-	bar         *progressbar.ProgressBar // nil unless on a terminal
-	stderr      io.Writer
-	title       string
-	done, steps int
-	shown       time.Time
-}
-
-func newProgress(stderr io.Writer, title string, steps int) *progress {
-	p := &progress{stderr: stderr, title: title, steps: steps, shown: time.Now()}
-	if file, ok := stderr.(*os.File); ok && term.IsTerminal(int(file.Fd())) {
-		p.bar = progressbar.NewOptions(steps, progressbar.OptionSetWriter(stderr), progressbar.OptionSetDescription(title),
-			progressbar.OptionSetRenderBlankState(true), progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(24))
-	}
-	return p
-}
-
-func (p *progress) step() {
-	if p.done++; p.bar != nil {
-		_ = p.bar.Add(1) // it fails only if the terminal does
-	} else if time.Since(p.shown) > 10*time.Second {
-		fmt.Fprintf(p.stderr, "%s: %d of %d\n", p.title, p.done, p.steps)
-		p.shown = time.Now()
-	}
-}
-
-// end clears the bar.
-func (p *progress) end() {
-	if p.bar != nil {
-		_ = p.bar.Finish()
-	}
 }

@@ -1,14 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-	"runtime"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -20,12 +15,14 @@ import (
 
 type tuneFlags struct {
 	buildFlags
-	output, budget string
-	json           bool
+	output  string
+	budget  timeFlag
+	threads int
+	json    bool
 }
 
 func tuneCommand() *cobra.Command {
-	var t tuneFlags
+	t := tuneFlags{budget: timeFlag(time.Minute)}
 	command := &cobra.Command{
 		Use:   "tune FILE",
 		Short: "Search for the fastest plan on this machine",
@@ -40,53 +37,45 @@ summary to standard error. Tune with the sizes, threads and compiler that you wi
   polyloop tune kernel.c --func blur --budget 5m --threads 8 --cc clang`,
 		Args: oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
-			budget, err := t.check(args[0])
-			if err != nil {
+			if !command.Flags().Changed("threads") {
+				t.threads = t.defaultThreads()
+			}
+			options, err := t.sessionOptions(t.threads)
+			if err := cmp.Or(err, checkOutput(t.output, args[0])); err != nil {
 				return err
 			}
-			end := time.Now().Add(budget)
-			return t.withRegions(command, args[0], func(ctx context.Context, session *harness.Session, subjects []*harness.Subject, toolchain harness.Toolchain) error {
-				var results []*tune.Result
-				for i, subject := range subjects {
-					// What one region leaves of its share goes to the others.
-					result, err := tuneWithProgress(ctx, subject, command.ErrOrStderr(), tune.Options{Toolchain: toolchain, Threads: t.threads,
-						Budget: time.Until(end) / time.Duration(len(subjects)-i), LeftAlone: subject.Options.Force && !session.Pipeline.Force})
-					if err != nil {
-						return err
-					}
-					results = append(results, result)
-				}
-				return t.write(results, command.OutOrStdout(), command.ErrOrStderr())
+			end := time.Now().Add(time.Duration(t.budget))
+			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
+				return t.run(ctx, s, end, command.OutOrStdout(), command.ErrOrStderr())
 			})
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVarP(&t.output, "output", "o", "", "write the plan to `FILE` and not to standard output")
-	flags.StringVar(&t.budget, "budget", "60s", "stop after this `TIME`, as in 20s or 5m")
+	flags.Var(&t.budget, "budget", "stop after this `TIME`, as in 20s or 5m")
 	flags.BoolVar(&t.json, "json", false, "print the summary and the plan as JSON")
-	t.addTo(command, runtime.GOMAXPROCS(0))
+	flags.IntVar(&t.threads, "threads", 0, "run on this `NUMBER` of threads (default: all)")
+	t.addTo(command)
 	return command
 }
 
-// check returns the budget, and refuses an output that would fail only after it is spent.
-func (t *tuneFlags) check(input string) (time.Duration, error) {
-	text := t.budget
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
+func (t *tuneFlags) run(ctx context.Context, s *harness.Session, end time.Time, stdout, stderr io.Writer) error {
+	subjects, err := s.Regions()
+	if err != nil {
+		return err
 	}
-	budget, err := time.ParseDuration(text)
-	if err != nil || budget <= 0 {
-		return 0, fmt.Errorf("--budget needs a time such as 20s or 5m, not %q", t.budget)
+	var results []*tune.Result
+	for i, subject := range subjects {
+		share := time.Until(end) / time.Duration(len(subjects)-i) // what one region leaves goes to the others
+		result, err := tuneWithProgress(ctx, subject, stderr, tune.Options{Toolchain: t.toolchain, Threads: t.threads,
+			Budget: share, LeftAlone: subject.Options.Force && !s.Pipeline.Force})
+		if err != nil {
+			return err
+		}
+		results = append(results, result)
 	}
-	if sameFile(t.output, input) {
-		return 0, fmt.Errorf("the output %s is also an input; choose another name", t.output)
-	}
-	if info, err := os.Stat(t.output); err == nil && info.IsDir() {
-		return 0, failed(fileError("write", t.output, errors.New("is a directory")))
-	}
-	_, err = os.Stat(filepath.Dir(t.output))
-	return budget, failed(fileError("write", t.output, err))
+	return t.write(results, stdout, stderr)
 }
 
 // tuneWithProgress counts off the seconds of the budget.

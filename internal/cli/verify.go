@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,12 +17,10 @@ import (
 )
 
 type verifyFlags struct {
-	sharedFlags
-	trial               trialFlags
-	against, cc, cflags string
+	buildFlags
+	against string
 	harness.Verification
 
-	toolchain      harness.Toolchain
 	stdout, stderr io.Writer
 }
 
@@ -44,23 +41,16 @@ A mismatch, a crash or a hang is reported with its sizes and seed, and the exit 
   polyloop verify kernel.c --against by_hand.c --func matmul`,
 		Args: oneFile,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := v.options()
+			if v.Trials < 1 {
+				return errors.New("--trials must be positive")
+			}
+			options, err := v.sessionOptions(v.Threads...)
 			if err != nil {
 				return err
 			}
-			if v.toolchain, err = toolchainOf(v.cc, v.cflags); err != nil {
-				return err
-			}
-			if v.Trials < 1 || v.Timeout < 0 {
-				return errors.New("--trials and --timeout must be positive")
-			}
-			if err := checkThreads(v.Threads); err != nil {
-				return err
-			}
-			ctx, stop := interruptible(command)
-			defer stop()
+			options.Testing = true
 			v.stdout, v.stderr = command.OutOrStdout(), command.ErrOrStderr()
-			return failed(withSession(args[0], harness.Options{Pipeline: options, Sizes: v.trial.sizes.Sizes, Testing: true}, func(s *harness.Session) error {
+			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
 				if v.against != "" {
 					return v.functions(ctx, s)
 				}
@@ -68,31 +58,20 @@ A mismatch, a crash or a hang is reported with its sizes and seed, and the exit 
 					return v.everyTarget(ctx, s)
 				}
 				return v.regions(ctx, s, "")
-			}))
+			})
 		},
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&v.against, "against", "", "check the functions of `OTHER`, and not polyloop's output")
-	v.trial.addTo(command)
 	flags.Uint64Var(&v.Seed, "seed", 1, "the `NUMBER` that decides the sizes and the data")
 	flags.IntVar(&v.Trials, "trials", 40, "try this `NUMBER` of sets of sizes")
 	flags.IntSliceVar(&v.Threads, "threads", []int{1, 2, 3, 7}, "the `NUMBERS` of threads to try")
-	flags.DurationVar(&v.Timeout, "timeout", 0, "take a run that lasts this `TIME` to hang (default: 20s, and more for long loops)")
-	flags.StringVar(&v.cc, "cc", "", "the C `COMPILER` (default: $CC, or cc)")
-	flags.StringVar(&v.cflags, "cflags", "", "add these `FLAGS` to the compiler's")
+	flags.Var((*timeFlag)(&v.Timeout), "timeout", "take a run that lasts this `TIME` to hang (default: 20s, and more for long loops)")
 	v.addTo(command)
 	command.MarkFlagsMutuallyExclusive("against", "plan")
 	command.MarkFlagsMutuallyExclusive("against", "plan-file")
 	return command
-}
-
-func checkThreads(counts []int) error {
-	const most = 4096
-	if len(counts) == 0 || slices.Min(counts) < 1 || slices.Max(counts) > most {
-		return fmt.Errorf("--threads takes numbers from 1 to %d", most)
-	}
-	return nil
 }
 
 // everyTarget verifies all the kernels of a Go file that this machine can run.
@@ -193,6 +172,9 @@ func (v *verifyFlags) report(subject *harness.Subject, program *harness.Program,
 		line += "; largest " + verdict.Largest.String()
 	}
 	fmt.Fprintln(v.stdout, diag.At(subject.Pos, "%s: %s", subject.Name, line))
+	if verdict.Idle {
+		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: the loops did nothing in any trial"))
+	}
 	if verdict.Decayed {
 		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: on all data some results are NaN, infinite or subnormal, which may hide a fault"))
 	}
@@ -200,6 +182,6 @@ func (v *verifyFlags) report(subject *harness.Subject, program *harness.Program,
 		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: %s skipped; in the last, %v", count(verdict.Skipped, "trial"), verdict.Obstacle))
 	}
 	if program.Serial {
-		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: %s builds no OpenMP, so only one thread was tried", program.Command[0]))
+		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: %s builds no OpenMP, so only one thread was tried", program.Command[0]).WithHint(harness.OpenMPHint))
 	}
 }

@@ -43,6 +43,9 @@ type Program struct {
 	dir     string
 }
 
+// OpenMPHint says what to do about a program that is Serial.
+const OpenMPHint = "install the compiler's OpenMP library (for clang, libomp-dev on Debian and libomp in Homebrew), or use --cc gcc"
+
 // A builder makes the Binary of a program whose Variant and FastPath are set.
 type builder func(context.Context, *Program, Toolchain) error
 

@@ -51,32 +51,23 @@ func GoTargets() []target.Target {
 
 func openGo(s *Session, name string, text []byte) (language, error) {
 	g := &goLanguage{Session: s}
-	return g, g.parse(name, text)
+	return g, g.use(frontend.NewStubber(name, text))
 }
 
-func (g *goLanguage) parse(name string, text []byte) (err error) {
-	if g.file, err = frontend.NewStubber(name, text); err == nil {
-		g.File = g.file.File.File
+func (g *goLanguage) use(file *frontend.Stubber, err error) error {
+	if err == nil && file != g.file {
+		g.file, g.File = file, file.File.File
 	}
 	return err
 }
 
 // optimise gives the function that is asked for a directive, if it has none.
 func (g *goLanguage) optimise(opts pipeline.Options) (*pipeline.Result, error) {
-	isMarked := slices.ContainsFunc(g.file.Functions, func(f *frontend.Function) bool { return f.Answers(opts.Func) })
-	if at, declared := g.file.Declaration(opts.Func); declared && !isMarked {
-		// On the blank line or at the end of the comment above, it moves no other line.
-		directive := fmt.Appendf(nil, "//polyloop:optimize polyloopTwinOf%s\n", opts.Func)
-		before := g.File.Text[:at]
-		if bytes.HasSuffix(before, []byte("\n\n")) {
-			before = before[:at-1]
-		}
-		if err := g.parse(g.File.Name, slices.Concat(before, directive, g.File.Text[at:])); err != nil {
-			return nil, err
-		}
-	} else if len(g.file.Functions) == 0 && opts.Func == "" {
-		return nil, diag.At(diag.Pos{File: g.File.Name}, "no function has a directive").
-			WithHint("write //polyloop:optimize NAME above one, or name one with --func")
+	if err := g.use(g.file.Marking(opts.Func)); err != nil {
+		return nil, err
+	}
+	if len(g.file.Functions) == 0 && opts.Func == "" {
+		return nil, pipeline.NoDirective(g.File.Name)
 	}
 	result, err := pipeline.OptimiseParsedGo(g.file.File, opts)
 	if err != nil {
@@ -124,7 +115,7 @@ func (g *goLanguage) function(name string, regions []*loops.Region) ([]*loops.Po
 		}
 		callee := cmp.Or(p.Func, name)
 		if !home.defines(callee) {
-			return diag.At(diag.Pos{File: home.File.Name}, "the file defines no function %s", callee)
+			return pipeline.NoFunction(home.File, callee)
 		}
 		stub, err := file.FunctionStub(regions, home.file, callee)
 		if err != nil {

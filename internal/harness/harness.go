@@ -142,8 +142,10 @@ func (s *Session) outcomes(opts pipeline.Options) (found []pipeline.Outcome, ref
 		found = append(found, optimised...)
 	}
 	refusal = diag.At(diag.Pos{File: s.File.Name}, "there is no loop to run")
-	if opts.Func != "" {
-		refusal.Cause += " in a function " + opts.Func
+	if opts.Func != "" && !s.language.defines(opts.Func) {
+		refusal = pipeline.NoFunction(s.File, opts.Func)
+	} else if opts.Func != "" {
+		refusal.Cause += " in " + opts.Func
 	}
 	if all := slices.Concat(result.Regions, result.Nests); len(all) > 0 && all[0].Refusal != nil {
 		refusal = new(*all[0].Refusal)
@@ -210,32 +212,6 @@ func (s *Session) function(name string, outcomes []pipeline.Outcome) (*Subject, 
 		return nil, err
 	}
 	return subject, s.checkSizes(subject)
-}
-
-// checkSizes fails if the user has fixed a size that none of the subjects has.
-func (s *Session) checkSizes(subjects ...*Subject) error {
-	var known []string
-	for _, subject := range subjects {
-		known = append(known, subject.shape.settable(s.Sizes)...)
-	}
-	slices.Sort(known)
-	s.Sizes = maps.Clone(s.Sizes)
-	for _, name := range slices.Sorted(maps.Keys(s.Sizes)) {
-		if length := "len(" + name + ")"; slices.Contains(known, length) { // a slice stands for its length
-			s.Sizes[length] = s.Sizes[name]
-			delete(s.Sizes, name)
-			continue
-		}
-		if slices.Contains(known, name) || slices.Contains(s.macros, name) {
-			continue
-		}
-		problem := diag.At(subjects[0].Pos, "-p: the loops have no integer input %s", name)
-		if len(known) > 0 {
-			return problem.WithHint("they have %s", strings.Join(slices.Compact(known), ", "))
-		}
-		return problem
-	}
-	return nil
 }
 
 // fastPath optimises a region, and no other, under the given options.

@@ -37,6 +37,7 @@ type Verdict struct {
 	Skipped  int
 	Obstacle error
 	Decayed  bool // no trial had only ordinary numbers as results
+	Idle     bool // in no trial did the loops run
 }
 
 // A Failure is a trial in which the program went wrong. Its error is a *Mismatch or a *Fault.
@@ -79,6 +80,7 @@ func (s *Subject) Verify(ctx context.Context, original, program *Program, v Veri
 		return nil, diag.At(s.Pos, "the fast path never ran, so nothing was verified%s", with(verdict.Largest)).
 			WithHint("a check that it makes at run time fails at these sizes, or the flags do not allow its --target")
 	}
+	verdict.Idle = most == 0
 	slices.Sort(verdict.Threads)
 	return verdict, nil
 }
@@ -112,7 +114,7 @@ func (s *Subject) draw(ctx context.Context, original *Program, v Verification, o
 	random := rand.New(rand.NewPCG(v.Seed, uint64(ordinal)))
 	l, err := s.shape.awkward(s.session.Sizes, float64(ordinal+1)/float64(v.Trials), random)
 	if err != nil {
-		return nil, err
+		return nil, s.shape.blameSizes(err, s.session.Sizes)
 	}
 	recipes := []recipe{mixed, wide, positive, few, dominant, damped}
 	first := []recipe{mixed, wide, positive, mixed, few}[ordinal%5]

@@ -62,15 +62,21 @@ func (s *Subject) Workload(ctx context.Context, original *Program, requests ...R
 	}
 	l, err := s.shape.largest(given, math.MaxInt32, cmp.Or(request.Bytes, usualBytes))
 	if err != nil {
+		return nil, s.shape.blameSizes(err, given)
+	}
+	work, err := l.work()
+	if err != nil {
 		return nil, err
+	}
+	if work.Iterations == 0 {
+		return nil, diag.At(s.Pos, "the loops do nothing%s", with(given)).WithHint("give other sizes with -p")
 	}
 	w, err := s.prepare(ctx, original, trial{layout: l, given: given, where: staggered, recipes: recipes})
 	if err != nil {
 		return nil, err
 	}
-	w.shortened = s.shortener(original, given, recipes)
-	w.Work, err = l.work()
-	return w, err
+	w.Work, w.shortened = work, s.shortener(original, given, recipes)
+	return w, nil
 }
 
 // shortener returns a function that makes, once, a workload with short loops.

@@ -138,7 +138,7 @@ func (b *bencher) addTable(programs []*harness.Program) {
 		b.opts.Progress()
 	}
 	if programs[0].Serial {
-		b.note("%s builds no OpenMP, so its variants run on one thread.", table.Build)
+		b.note("%s builds no OpenMP, so its variants run on one thread. For more, %s.", table.Build, harness.OpenMPHint)
 	}
 	b.Tables, b.columns = append(b.Tables, table), append(b.columns, table.Columns...)
 }

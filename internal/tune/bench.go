@@ -40,6 +40,9 @@ func (b *bench) prepare(ctx context.Context) (start *candidate, turn time.Durati
 	if err != nil {
 		return nil, 0, err
 	}
+	if original.Serial && b.Threads > 1 {
+		b.Notes = append(b.Notes, fmt.Sprintf("%s builds no OpenMP, so all plans ran on one thread. For more, %s.", original.Command[0], harness.OpenMPHint))
+	}
 	start = &candidate{program: original}
 	if b.Default.section != nil {
 		if start.program, err = b.subject.Build(ctx, harness.Variant{Name: "the default plan", Options: &b.subject.Options}, b.opts.Toolchain); err != nil {

@@ -130,9 +130,6 @@ func (p *profiler) load(ctx context.Context) (err error) {
 	}
 	work := p.workload.Work
 	p.Sizes, p.Iterations, p.Flops, p.Bytes = p.workload.Sizes, work.Iterations, work.Flops, work.Bytes
-	if work.Iterations == 0 {
-		return diag.At(p.subject.Pos, "the loops do nothing with %v", p.Sizes).WithHint("give other sizes with -p")
-	}
 	if p.opts.Optimised {
 		if err := p.program.Check(ctx, p.workload, p.Threads); err != nil {
 			return err
