@@ -16,8 +16,9 @@ func TestGoScripts(t *testing.T) {
 	testenv.Tool(t, "go")
 	params := testscript.Params{
 		Dir:  "testdata/go",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "needs": needs},
 		Setup: func(env *testscript.Env) error {
+			env.Values[currentTest{}] = env.T()
 			return os.CopyFS(filepath.Join(env.WorkDir, "example"), os.DirFS("../../examples/go"))
 		},
 	}
@@ -26,3 +27,11 @@ func TestGoScripts(t *testing.T) {
 	}
 	testscript.Run(t, params)
 }
+
+// needs is the script command "needs PROGRAM". It skips the rest if that is missing, or fails under CI=true.
+func needs(script *testscript.TestScript, _ bool, args []string) {
+	testenv.Tool(script.Value(currentTest{}).(testing.TB), args[0])
+}
+
+// currentTest is the key under which a script keeps its test.
+type currentTest struct{}
