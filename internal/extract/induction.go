@@ -40,10 +40,10 @@ func (in inducer) block(body []loops.Stmt) []loops.Stmt {
 func (in inducer) loop(s loops.For) []loops.Stmt {
 	s.Body = in.block(s.Body)
 	rewritten, written := []loops.Stmt{&s}, writtenBy(&s)
-	done, trips := progressOf(&s, written)
+	done, trips := s.Done(), s.Trips()
 	for _, statement := range s.Body {
 		a, ok := statement.(*loops.Assign)
-		if !ok || trips == nil || in.counters[a.Target.Var] {
+		if !ok || trips == nil || !isFixed(trips, written) || in.counters[a.Target.Var] {
 			continue
 		}
 		v := a.Target.Var
@@ -56,39 +56,15 @@ func (in inducer) loop(s loops.For) []loops.Stmt {
 		}
 		now := &loops.Var{Name: v.Name, Type: v.Type, Pos: v.Pos}
 		s.Body = slices.Insert(renamed(s.Body, v, now), 0, loops.Stmt(&loops.Declare{Var: now, Value: after(done), Pos: a.Pos}))
-		rewritten = append(rewritten, &loops.Assign{Target: loops.Ref(v), Value: after(trips), Pos: a.Pos})
+		rewritten = append(rewritten, &loops.Assign{Target: loops.Ref(v), Value: after(atLeastZero(trips)), Pos: a.Pos})
 		in.induced[v] = true
 	}
 	return rewritten
 }
 
-// progressOf returns how many iterations of a loop come before the present one, and how many
-// there are in all. They are nil unless it compares its counter with a fixed bound.
-func progressOf(s *loops.For, written varSet) (done, trips *loops.Expr) {
-	rising := s.Cond.Op == loops.Less || s.Cond.Op == loops.LessEqual
-	if !rising && s.Cond.Op != loops.Greater && s.Cond.Op != loops.GreaterEqual || rising != (s.Step > 0) || s.Step == 0 ||
-		!s.Cond.Args[0].Same(loops.Ref(s.Counter).As(s.Cond.Args[0].Type)) || !isFixed(s.Init, written) || !isFixed(s.Cond.Args[1], written) {
-		return nil, nil
-	}
-	stride, zero := max(s.Step, -s.Step), loops.Int(loops.Index, 0)
-	distanceTo := func(e *loops.Expr) *loops.Expr {
-		if rising {
-			return loops.Apply(loops.Sub, e.As(loops.Index), s.Init.As(loops.Index))
-		}
-		return loops.Apply(loops.Sub, s.Init.As(loops.Index), e.As(loops.Index))
-	}
-	inSteps := func(distance *loops.Expr) *loops.Expr {
-		if stride == 1 {
-			return distance
-		}
-		return loops.Apply(loops.Div, distance, loops.Int(loops.Index, stride))
-	}
-	span := distanceTo(s.Cond.Args[1])
-	if s.Cond.Op == loops.LessEqual || s.Cond.Op == loops.GreaterEqual {
-		span = loops.Apply(loops.Add, span, loops.Int(loops.Index, 1))
-	}
-	trips = inSteps(loops.Apply(loops.Add, span, loops.Int(loops.Index, stride-1)))
-	return inSteps(distanceTo(loops.Ref(s.Counter))), loops.Apply(loops.Select, loops.Apply(loops.Less, zero, span), trips, zero)
+func atLeastZero(e *loops.Expr) *loops.Expr {
+	zero := loops.Int(loops.Index, 0)
+	return loops.Apply(loops.Select, loops.Apply(loops.Less, zero, e), e, zero)
 }
 
 // isFixed reports whether e is an integer that a loop which writes these variables cannot change.

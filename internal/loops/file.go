@@ -32,6 +32,8 @@ type Region struct {
 	// Grids are the Sources of slices of slices, which Body takes to have rows of one length.
 	// Testing that takes time, so it is left until the region is known to be large.
 	Grids []string
+	// Epilogue holds statements, in the source language, that run after a kernel has done the work.
+	Epilogue []string
 	// Wraps is set if signed arithmetic wraps around, as it does in Go.
 	Wraps bool
 

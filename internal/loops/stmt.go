@@ -2,7 +2,7 @@ package loops
 
 import "polyloop/internal/diag"
 
-// A Stmt is an *Assign, a *Declare, a *For, an *If or a *Require.
+// A Stmt is an *Assign, a *Declare, a *For, an *If, a *Require or a *Rebind.
 type Stmt interface{ isStmt() }
 
 // An Assign stores Value in Target, a Load, LoadLanes or LoadWhere of the same type.

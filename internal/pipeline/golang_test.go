@@ -108,10 +108,10 @@ func TestRandomGo(t *testing.T) {
 // stay as it is, for the reason in the comment above it; in all others the outermost loop must be optimised.
 func TestGoIdioms(t *testing.T) {
 	t.Parallel()
-	source, err := os.ReadFile("testdata/golang/idioms.go")
-	if err != nil {
-		t.Fatal(err)
-	}
+	forEachFile(t, checkIdioms, "testdata/golang/idioms.go", "testdata/golang/swaps.go")
+}
+
+func checkIdioms(t *testing.T, _ string, source []byte) {
 	p := newGoProgram(t, string(source))
 	ran := p.expectSame(t)
 	for _, f := range p.result.Source.Functions {

@@ -142,7 +142,11 @@ func site(text []byte, r *loops.Region, call string) []insertion {
 	// The user's first statement keeps its column, and any directive keeps a line to itself.
 	passed := min(r.Start-lineStart, len(indent))
 	before := indent[passed:] + "{\n" + test + " {\n" + indent[:passed]
-	after := indent + "  }\n" + indent + "}"
+	after := indent + "  }"
+	if len(r.Epilogue) > 0 {
+		after += " else {" + strings.Join(append([]string{""}, r.Epilogue...), "\n"+indent+"    ") + "\n" + after
+	}
+	after += "\n" + indent + "}"
 	if r.End > 0 && endsLine(text[r.End-1]) {
 		after += "\n"
 	} else {

@@ -125,10 +125,14 @@ func (t *Twins) opening(region *loops.Region, entry Entry) string {
 		tests = append(tests, t.support("IsGrid", grid))
 	}
 	ran := t.library.Traced(region, strings.Join(append(tests, call(entry.Run)), " &&\n"))
-	if len(locals) == 0 {
+	after := region.Epilogue
+	if from, to := strings.Join(locals, ", "), strings.Join(copies, ", "); from != "" {
+		ran, after = to+" := "+from+"; "+ran, append([]string{from + " = " + to}, after...)
+	}
+	if len(after) == 0 {
 		return "if !" + ran + " {\n"
 	}
-	return fmt.Sprintf("if %[1]s := %[2]s; %[3]s {\n%[2]s = %[1]s\n} else {\n", strings.Join(copies, ", "), strings.Join(locals, ", "), ran)
+	return "if " + ran + " {\n" + strings.Join(after, "\n") + "\n} else {\n"
 }
 
 func (t *Twins) support(name, argument string) string {

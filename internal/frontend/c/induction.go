@@ -141,10 +141,7 @@ func (in *induction) block(body []loops.Stmt) []loops.Stmt {
 				in.assign(s.Value)
 				continue
 			}
-			if !in.finals[s] { // those are constants, and are known by their address
-				s = &loops.Assign{Target: in.substitute(s.Target), Value: in.substitute(s.Value), Pos: s.Pos}
-			}
-			closed = append(closed, s)
+			closed = append(closed, &loops.Assign{Target: in.substitute(s.Target), Value: in.substitute(s.Value), Pos: s.Pos})
 		case *loops.Declare:
 			if s.Var == in.variable {
 				in.assign(s.Value)

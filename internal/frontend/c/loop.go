@@ -111,7 +111,10 @@ func (t *translator) takeStep(loop *loops.For, clauses ...cc.ExpressionNode) {
 		}
 	}
 	for i, s := range updates {
-		update := s.(*loops.Assign)
+		update, assigns := s.(*loops.Assign)
+		if !assigns {
+			continue
+		}
 		counter := update.Target.Var
 		if counter.Rank > 0 || !slices.Contains(loadsOf(loop.Cond), counter) || mentions(updates[i+1:], counter) {
 			continue

@@ -138,13 +138,14 @@ func (t *translator) retyped(at cc.Node, p pointer, typ cc.Type, record string) 
 // scalars, and row[j] becomes a[row + j].
 func (t *translator) rowPointer(init *cc.InitDeclarator, record string) []loops.Stmt {
 	d := init.Declarator
-	if t.walkers[d] != nil {
-		if init.Initializer == nil {
-			return nil
-		}
+	switch swapped, walks := t.swapped[pointerName{d, d.Name()}], t.walkers[d] != nil; {
+	case (swapped || walks) && init.Initializer == nil:
+		return nil
+	case swapped:
+		return []loops.Stmt{t.hold(d, d, init.Initializer.AssignmentExpression)}
+	case walks:
 		return []loops.Stmt{t.pointTo(d, d, init.Initializer.AssignmentExpression)}
-	}
-	if init.Initializer == nil {
+	case init.Initializer == nil:
 		refuse(t.pos(d), "give it its only value where it is declared", "the pointer %s has no initialiser", d.Name())
 	}
 	row := t.retyped(d, t.pointer(init.Initializer.AssignmentExpression), d.Type(), record)
@@ -175,7 +176,7 @@ func isNull(e, other cc.ExpressionNode) bool {
 
 // isNotNull translates the test of a pointer from outside the region, such as an optional argument.
 func (t *translator) isNotNull(e cc.ExpressionNode) *loops.Expr {
-	if _, moves := t.walkers[declaratorOf(e)]; moves {
+	if _, moves := t.walkers[declaratorOf(e)]; moves || t.isSwapped(e) {
 		refuse(t.pos(e), walkHint, "the pointer %s is both moved and tested", excerpt(e))
 	}
 	p := t.path(e)

@@ -119,6 +119,9 @@ func (t *translator) effects(e cc.ExpressionNode) []loops.Stmt {
 // store translates an assignment, ++ or --, and returns nil for anything else.
 // The last statement of the result is the outermost assignment.
 func (t *translator) store(e cc.ExpressionNode) []loops.Stmt {
+	if target, value := plainAssignment(e); target != nil && t.isSwapped(target) {
+		return []loops.Stmt{t.rebind(e, target, value)}
+	}
 	if d := changedBy(e); t.walkers[d] != nil {
 		return []loops.Stmt{t.move(e, d)}
 	}

@@ -25,6 +25,7 @@ type translator struct {
 	// walkers holds the pointers that the region changes, each with the variable that holds
 	// its subscript, once it has been met.
 	walkers map[*cc.Declarator]*walker
+	swaps
 	// steps collects the ++ and -- inside the expression in hand. It is nil where there may be none.
 	steps *steps
 
@@ -41,7 +42,7 @@ type translator struct {
 	finals map[loops.Stmt]bool
 }
 
-// translate sets the Body, Pins and Anchors of region.
+// translate sets the Body, Pins, Anchors and Epilogue of region.
 func translate(s *site, region *loops.Region) {
 	written := code(slices.DeleteFunc(slices.Clone(s.between(s.start, s.end)), func(it item) bool { return !s.isActive(it.offset) }))
 	t := &translator{
@@ -55,6 +56,7 @@ func translate(s *site, region *loops.Region) {
 		finals:    map[loops.Stmt]bool{},
 	}
 	t.pinConditionals()
+	t.findSwaps()
 	t.findWalkers()
 	body := t.block(s.nodes)
 	t.checkExpansion()
@@ -63,10 +65,11 @@ func translate(s *site, region *loops.Region) {
 	t.classifyOutsiders()
 	t.checkRegisters(body)
 	t.checkSharing(body)
+	body, region.Epilogue = t.withoutSwaps(t.withoutDeadFinals(body))
 	body = t.withoutInduction(body)
 	t.hoistInvariants(body)
 	region.Anchors = t.anchors(body)
-	region.Body, region.Pins = t.withoutDeadFinals(body), t.pins
+	region.Body, region.Pins = body, t.pins
 }
 
 func (t *translator) pos(n cc.Node) diag.Pos {

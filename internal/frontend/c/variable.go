@@ -156,6 +156,7 @@ func (t *translator) scalar(e cc.ExpressionNode) *loops.Expr {
 
 // array translates a variable or field of array or pointer type.
 func (t *translator) array(e cc.ExpressionNode) pointer {
+	t.checkNotHolder(e)
 	p := t.path(e)
 	element := elementOf(p.typ)
 	if element == nil {
@@ -230,7 +231,7 @@ func (t *translator) classifyOutsiders() {
 			v.LiveOut = v.Rows != nil || v.path.field || root.IsParam() || root.Type().Kind() != cc.Array || t.fn.reachable[root] ||
 				t.fn.usesIn(root, span{0, t.span.first - 1}) || t.mayTakeAddress(root)
 		}
-		v.LiveOut = v.LiveOut || !t.isAlwaysAutomatic(root) || unseen[root.Name()] || t.liveAfter(root)
+		v.LiveOut = v.LiveOut || t.mayBeReadLater(root, unseen)
 		if t.unseenSpecifiers(root)["volatile"] {
 			refuse(v.Pos, "work on a plain copy", "%s is volatile in some builds", root.Name())
 		}
@@ -242,6 +243,11 @@ func (t *translator) classifyOutsiders() {
 			refuseRegister(v)
 		}
 	}
+}
+
+// mayBeReadLater reports whether, in some build, code after the region may read d by its name.
+func (t *translator) mayBeReadLater(d *cc.Declarator, unseen map[string]bool) bool {
+	return !t.isAlwaysAutomatic(d) || unseen[d.Name()] || t.liveAfter(d)
 }
 
 func refuseRegister(v outsider) {

@@ -18,12 +18,12 @@ type walker struct {
 	first     *loops.Expr // its value before the region; nil if that is not in the array
 }
 
-// findWalkers lists the pointer variables that the region changes.
+// findWalkers lists the pointer variables that the region changes, other than by swapping them.
 func (t *translator) findWalkers() {
 	for _, n := range t.nodes {
 		walk(n, func(n cc.Node) bool {
 			if e, ok := n.(cc.ExpressionNode); ok {
-				if d := changedBy(e); d != nil && d.Type().Kind() == cc.Ptr {
+				if d := changedBy(e); d != nil && d.Type().Kind() == cc.Ptr && !t.swapped[pointerName{d, d.Name()}] {
 					t.walkers[d] = &walker{}
 				}
 			}
@@ -86,6 +86,9 @@ func (t *translator) comparePointers(at cc.Node, op loops.Op, p, q pointer) *loo
 	if p.array != q.array {
 		if !isIdentifier(p.array.Source) || !isIdentifier(q.array.Source) {
 			refuse(t.pos(at), "count with an integer", "a pointer into an array of the region is compared with one into another")
+		}
+		if len(t.swapped) > 0 {
+			refuse(t.pos(at), "count with an integer", "pointers into two arrays are compared in a region that swaps some")
 		}
 		// Under two names they may still be one array.
 		bytes := fmt.Sprintf("((__INTPTR_TYPE__)%s - (__INTPTR_TYPE__)%s)", q.array.Source, p.array.Source)

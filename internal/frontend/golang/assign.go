@@ -74,6 +74,9 @@ func (t *translator) values(a assignment) []place {
 
 // assign evaluates all operands, on both sides, before it stores anything.
 func (t *translator) assign(a assignment) {
+	if len(a.targets) == 0 || t.swap(a) {
+		return
+	}
 	values := t.values(a)
 	places := make([]place, len(values))
 	for i, target := range a.targets {

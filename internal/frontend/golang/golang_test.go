@@ -97,7 +97,7 @@ func TestReasons(t *testing.T) {
 		{"func f(a map[int]int) { for i := range 9 { a[i]++ } }", "values of type map[int]int are not supported"},
 		{"func f(a []any) { for i := range a { a[i] = 1 } }", "values of type []any are not supported"},
 		{"func f(a []int) { for i := range a { a = append(a, i) } }", "the loop allocates with append"},
-		{"func f(a, b []int) { for i := range a { a[i]++; a, b = b, a } }", "the loop assigns a whole slice"},
+		{"func f(a, b []int) { for i := range a { a[i]++; a, b = b, a } }", "the loop swaps the slice that it ranges over"},
 		{"func f(a []int) { for i := range a { var t [4]int; t[i%4]++; a[i] = t[0] } }", "has an index that is not a constant"},
 		{"func f(a []int) { for i := range a { if a[i] < 0 { panic(i) } } }", "the loop calls panic"},
 		{"func f(a []int) { for i := range a { go f(a[i:]) } }", "only assignments, ifs, switches and loops"},

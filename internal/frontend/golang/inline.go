@@ -42,9 +42,11 @@ func (t *translator) inline(e *ast.CallExpr, callee *types.Func, translate func(
 		args = append(args, argument{signature.Params().At(i), value})
 	}
 	locals, typeArgs := t.locals, t.typeArgs
+	t.suspended = append(t.suspended, locals)
 	t.locals, t.typeArgs, t.callers = map[types.Object]local{}, t.typeArguments(e, signature), append(t.callers, decl)
 	translate(decl, args)
 	t.locals, t.typeArgs, t.callers = locals, typeArgs, t.callers[:len(t.callers)-1]
+	t.suspended = t.suspended[:len(t.callers)]
 }
 
 // weigh refuses a value that is too large to be substituted again.

@@ -119,11 +119,15 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 	if s.Tok == token.ASSIGN && !areNames(s.Key, s.Value) {
 		panic(t.refuse(s, "use :=", "the loop assigns its key or value to something that is not a variable"))
 	}
+	swapped := len(t.swapped)
 	t.count(s, name, length, func(counter *loops.Expr) {
 		t.bind(s.Key, func() place { return number{counter} })
 		t.bind(s.Value, func() place { return t.element(s.X, over, typ, counter) })
 		t.statements(s.Body.List, token.CONTINUE)
 	})
+	if slices.ContainsFunc(t.swapped[swapped:], func(o outside) bool { return leadsInto(over, o.text) }) {
+		panic(t.refuse(s.X, "range over a number", "the loop swaps the slice that it ranges over"))
+	}
 	if _, isArray := t.shape(typ).(*types.Array); isArray && s.Value != nil && !t.isBlank(s.Value) {
 		t.checkUnchanged(s, t.window(s.X, over, typ).array)
 	}

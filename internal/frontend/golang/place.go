@@ -88,6 +88,9 @@ func (t *translator) variable(id *ast.Ident) place {
 		panic(t.unsupported(id, t.typeOf(id)))
 	}
 	if found, ok := t.locals[v]; ok {
+		if _, stale := found.place.(displaced); stale {
+			panic(t.refuse(id, "declare it after the swap", "%s leads into a slice that has been swapped since", id.Name))
+		}
 		return found.place
 	}
 	if t.visible(id.Name) != v {

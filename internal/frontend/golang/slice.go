@@ -138,6 +138,9 @@ func (t *translator) length(at ast.Node, p place, typ types.Type) *loops.Expr {
 		return w.length
 	}
 	if o, ok := p.(outside); ok && t.elementOf(typ) != nil {
+		if o.shared {
+			addOnce(&t.reachable, o.text)
+		}
 		return t.size(o.text)
 	}
 	panic(t.unsupported(at, typ))

@@ -21,6 +21,9 @@ type translator struct {
 	rows   map[string][]*loops.Expr // those that are chosen from each slice of slices; nil for any
 	facts
 
+	swapped   []outside // the slices that the region assigns
+	reachable []string  // the slices in use that a pointer may reach
+
 	out    []loops.Stmt // the statement list in hand
 	depth  int          // of that list
 	locals map[types.Object]local
@@ -28,8 +31,9 @@ type translator struct {
 	// nonzero holds the scalars that the ifs around the statement in hand have found not to be 0.
 	nonzero []*loops.Var
 
-	callers  []*ast.FuncDecl // the functions that are being inlined
-	typeArgs map[*types.TypeParam]types.Type
+	callers   []*ast.FuncDecl          // the functions that are being inlined
+	suspended []map[types.Object]local // the locals of what called each
+	typeArgs  map[*types.TypeParam]types.Type
 }
 
 // The facts about a region come from a first pass over it. They are by Source, and nil in that pass.
@@ -88,9 +92,10 @@ func (f *function) region(list []ast.Stmt, at diag.Pos) (region *loops.Region) {
 		panic(refusal{f.unsettled})
 	}
 	var known facts
+	var t *translator
 	for range 2 {
 		region = blank()
-		t := &translator{function: f, start: start, end: end, region: region, facts: known, rows: map[string][]*loops.Expr{},
+		t = &translator{function: f, start: start, end: end, region: region, facts: known, rows: map[string][]*loops.Expr{},
 			inputs: map[string]*loops.Var{}, locals: map[types.Object]local{}}
 		t.checkBuiltins(list[0])
 		t.assume(list[0], f.instance)
@@ -98,6 +103,7 @@ func (f *function) region(list []ast.Stmt, at diag.Pos) (region *loops.Region) {
 		known = t.learn()
 		t.passFlags()
 	}
+	t.unswap(list[0])
 	return region
 }
 
@@ -136,6 +142,10 @@ func variablesWrittenBy(body []loops.Stmt) map[*loops.Var]bool {
 			written[s.Target.Var] = true
 		case *loops.For:
 			written[s.Counter] = true
+		case *loops.Rebind:
+			for _, v := range s.Targets {
+				written[v] = true
+			}
 		}
 	})
 	return written
