@@ -53,8 +53,12 @@ func (a *Analysis) Dataflow(array *model.Array) *Dataflow {
 		}
 	}
 	if array.LiveOut {
-		for _, writer := range writers {
-			if final := a.finalWrites(writer, writers); !final.IsEmpty() {
+		domains := make([]presburger.Set, len(writers))
+		for i, writer := range writers {
+			domains[i] = writer.Domain
+		}
+		for i, writer := range writers {
+			if final := a.surviving(writer.Domain, i, writers, domains).Simplify().Coalesce(); !final.IsEmpty() {
 				flow.Final[writer] = final
 			}
 		}
@@ -73,16 +77,17 @@ func (a *Analysis) traceRead(flow *Dataflow, read Read, writers []*model.Stateme
 		// An even rank is textual order inside rank/2 loops; an odd one is an earlier
 		// iteration of the loop at depth rank/2.
 		var settled presburger.Set
-		for _, writer := range writers {
-			reaching := a.earlier(writer, read, rank).Intersect(open)
+		earlier := make([]presburger.Set, len(writers))
+		for i, writer := range writers {
+			earlier[i] = a.earlier(writer, read, rank)
+		}
+		for i, writer := range writers {
+			reaching := earlier[i].Intersect(open)
 			if reaching.IsEmpty() {
 				continue
 			}
 			settled = settled.Union(reaching.Eliminate(writer.Counters()...))
-			for _, rival := range writers {
-				reaching = a.withoutOverwritten(reaching, writer, rival, a.earlier(rival, read, rank))
-			}
-			if !reaching.IsEmpty() {
+			if reaching = a.surviving(reaching, i, writers, earlier); !reaching.IsEmpty() {
 				flow.Flows = append(flow.Flows, ValueFlow{writer, read, reaching.Coalesce()})
 			}
 		}
@@ -107,6 +112,16 @@ func (a *Analysis) earlier(writer *model.Statement, read Read, rank int) presbur
 	return presburger.Set{}
 }
 
+// surviving removes from writes, which are instances of writers[own], those that one of the rivals
+// overwrites; there is a set of them for each writer. The next writer most often overwrites all, so it comes first.
+func (a *Analysis) surviving(writes presburger.Set, own int, writers []*model.Statement, rivals []presburger.Set) presburger.Set {
+	for n := 1; n <= len(writers) && !writes.IsEmpty(); n++ {
+		i := (own + n) % len(writers)
+		writes = a.withoutOverwritten(writes, writers[own], writers[i], rivals[i])
+	}
+	return writes
+}
+
 // withoutOverwritten removes from writes, a set over the writer's counters, the instances
 // that are followed by a write to the same cell among rivals, a set over the rival's
 // counters. Any other names in the two sets mean the same in both.
@@ -120,12 +135,4 @@ func (a *Analysis) withoutOverwritten(writes presburger.Set, writer, rival *mode
 		}
 	}
 	return writes
-}
-
-func (a *Analysis) finalWrites(writer *model.Statement, writers []*model.Statement) presburger.Set {
-	final := writer.Domain
-	for _, rival := range writers {
-		final = a.withoutOverwritten(final, writer, rival, rival.Domain)
-	}
-	return final.Simplify().Coalesce()
 }
