@@ -86,7 +86,7 @@ func (e *explainFlags) run(name string, options pipeline.Options, stdout, stderr
 		return err
 	}
 	file, err := explanation.Of(result, explanation.Options{Target: options.Target.Name, Sizes: e.sizes.Sizes,
-		Trace: slices.Contains(e.sections, "instances"), Picture: e.page != ""})
+		Trace: slices.Contains(e.sections, "instances"), Picture: e.page != "", Brief: len(e.sections) == 0 && e.page == "" && !e.json})
 	if err != nil {
 		return err
 	}
@@ -108,10 +108,6 @@ func optimiseInMemory(name string, options pipeline.Options, stderr io.Writer) (
 	}
 	if len(source.Functions) == 0 {
 		fmt.Fprintln(stderr, pipeline.NoDirective(name))
-	}
-	result.Output = nil // to hold all the files, since a fast path may be in any
-	for _, file := range result.Files {
-		result.Output = append(result.Output, file.Text...)
 	}
 	return result.Result, nil
 }

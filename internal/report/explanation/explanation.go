@@ -22,6 +22,7 @@ type Options struct {
 	Sizes   map[string]int64 // those that are missing are chosen
 	Trace   bool
 	Picture bool
+	Brief   bool // only the summary is wanted, so a region that is optimised needs no Model
 }
 
 // Of explains a result. It fails if a size is given that no region has.
@@ -72,7 +73,9 @@ func newExplainer(r *Region, outcome pipeline.Outcome) *explainer {
 
 func (x *explainer) explain(opts Options) {
 	x.Before = scheduleOf(x.source)
-	x.attempt("model", x.describeModel)
+	if !opts.Brief || x.fast == nil {
+		x.attempt("model", x.describeModel)
+	}
 	if x.fast != nil {
 		x.After = scheduleOf(x.fast.Tree)
 		x.attempt("steps", x.describePlan)
