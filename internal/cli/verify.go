@@ -154,11 +154,11 @@ func (v *verifyFlags) compare(ctx context.Context, subject *harness.Subject, var
 	} else if err != nil {
 		return err
 	}
-	v.report(subject, program, verdict)
-	return nil
+	v.warn(subject, program, verdict)
+	return v.report(subject, program, verdict)
 }
 
-func (v *verifyFlags) report(subject *harness.Subject, program *harness.Program, verdict *harness.Verdict) {
+func (v *verifyFlags) report(subject *harness.Subject, program *harness.Program, verdict *harness.Verdict) error {
 	line := "identical"
 	if !program.Exact {
 		line = fmt.Sprintf("equal to a relative tolerance of %g", program.Tolerance())
@@ -171,7 +171,11 @@ func (v *verifyFlags) report(subject *harness.Subject, program *harness.Program,
 	if len(verdict.Largest) > 0 {
 		line += "; largest " + verdict.Largest.String()
 	}
-	fmt.Fprintln(v.stdout, diag.At(subject.Pos, "%s: %s", subject.Name, line))
+	return writeOutput("", fmt.Appendln(nil, diag.At(subject.Pos, "%s: %s", subject.Name, line)), v.stdout)
+}
+
+// warn says what makes the trials weaker evidence than usual.
+func (v *verifyFlags) warn(subject *harness.Subject, program *harness.Program, verdict *harness.Verdict) {
 	if verdict.Idle {
 		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: the loops did nothing in any trial"))
 	}

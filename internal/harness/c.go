@@ -123,7 +123,7 @@ func (c *cLanguage) function(name string, regions []*loops.Region) ([]*loops.Por
 }
 
 func (c *cLanguage) compile(ctx context.Context, p *Program, toolchain Toolchain, text []byte) error {
-	cc, err := findCompiler(toolchain.CC)
+	cc, err := toolchain.Compiler()
 	if err != nil {
 		return err
 	}
@@ -197,8 +197,9 @@ func (c *cLanguage) sourceFlags() []string {
 	return flags
 }
 
-func findCompiler(name string) ([]string, error) {
-	name = cmp.Or(name, os.Getenv("CC"))
+// Compiler returns the command of the C compiler: the one that is named, $CC, or else cc, gcc or clang.
+func (t Toolchain) Compiler() ([]string, error) {
+	name := cmp.Or(t.CC, os.Getenv("CC"))
 	candidates := []string{name}
 	if name == "" {
 		candidates = []string{"cc", "gcc", "clang"}

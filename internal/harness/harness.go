@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -72,8 +73,15 @@ func Open(name string, text []byte, opts Options) (*Session, error) {
 	if s.language, err = open(s, name, text); err != nil {
 		return nil, err
 	}
-	s.Dir, err = os.MkdirTemp("", "polyloop-")
-	return s, err
+	// Programs run in other directories, so the path must not be relative.
+	temporary, err := filepath.Abs(os.TempDir())
+	if err == nil {
+		s.Dir, err = os.MkdirTemp(temporary, "polyloop-")
+	}
+	if err != nil {
+		return nil, diag.At(diag.Pos{}, "cannot make a temporary directory: %v", err).WithHint("set TMPDIR to one that can be written")
+	}
+	return s, nil
 }
 
 // Close removes all that the session has built.

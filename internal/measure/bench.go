@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -205,22 +204,12 @@ func (b *bencher) count(ctx context.Context) error {
 		b.note("No hardware counters (%s). To get them, %s.", p.Problem.Cause, p.Problem.Hint)
 	}
 	for _, c := range b.columns {
-		run := c.run
-		run.Through = func(cmd *exec.Cmd) (err error) {
-			if c.Counts, err = counter.Count(cmd); err == nil && cmd.Process == nil {
-				return errNothingToCount
-			}
-			return err
-		}
-		if _, err := c.program.Run(ctx, b.workload, run); err != nil && !errors.Is(err, errNothingToCount) {
+		var err error
+		if _, c.Counts, err = Count(ctx, counter, c.program, b.workload, c.run); err != nil {
 			c.Counts = nil
 			b.note("Counting failed: %v", err)
 		}
-		for i := range c.Counts {
-			c.Counts[i].Value /= float64(c.Calls)
-		}
 		if p.Problem != nil && b.opts.Predict != nil {
-			var err error
 			if c.Prediction, err = b.opts.Predict(ctx, p, c.program, b.workload, c.run); err != nil {
 				b.note("No prediction: %s.", strings.ReplaceAll(err.Error(), "\n  hint:", ";"))
 			}
@@ -229,8 +218,6 @@ func (b *bencher) count(ctx context.Context) error {
 	}
 	return nil
 }
-
-var errNothingToCount = errors.New("no event can be counted")
 
 func uniqueEvents(events []string) []string {
 	var unique []string

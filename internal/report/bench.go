@@ -10,7 +10,6 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
-	"golang.org/x/perf/benchunit"
 
 	"polyloop/internal/measure"
 	"polyloop/internal/measure/mca"
@@ -47,7 +46,7 @@ const (
 func newBenchView(b *measure.Bench) *benchView {
 	v := &benchView{Bench: b, Summary: fmt.Sprintf("median of %d interleaved rounds, on %s", b.Rounds, b.CPU)}
 	if b.Work.Iterations > 0 {
-		v.Summary = benchNumber(b.Work.Iterations) + " iterations a call; " + v.Summary
+		v.Summary = amount(b.Work.Iterations) + " iterations a call; " + v.Summary
 	}
 	if len(b.Sizes) > 0 {
 		v.Summary = b.Sizes.String() + "; " + v.Summary
@@ -99,7 +98,7 @@ func (g *benchGrid) add(metric string, cell func(*measure.BenchColumn) string) b
 
 func (v *benchView) addTimes(g *benchGrid) {
 	g.add("threads", func(c *measure.BenchColumn) string { return fmt.Sprint(c.Threads) })
-	g.add("time", func(c *measure.BenchColumn) string { return benchSeconds(c.Seconds.Median) })
+	g.add("time", func(c *measure.BenchColumn) string { return seconds(c.Seconds.Median) })
 	g.add("95% interval", func(c *measure.BenchColumn) string { return fmt.Sprintf("±%.1f%%", 100*c.Seconds.Spread()) })
 	g.add("speed-up", func(c *measure.BenchColumn) string {
 		if c.Comparison != nil && !c.Comparison.Differs {
@@ -108,10 +107,10 @@ func (v *benchView) addTimes(g *benchGrid) {
 		return benchSpeedup(c)
 	})
 	if work := v.Work; work.Iterations > 0 {
-		g.add("ns/iteration", func(c *measure.BenchColumn) string { return benchDigits(c.Seconds.Median * 1e9 / work.Iterations) })
+		g.add("ns/iteration", func(c *measure.BenchColumn) string { return digits(c.Seconds.Median * 1e9 / work.Iterations) })
 	}
 	for _, rate := range benchRates(v.Bench) {
-		g.add(rate.unit, func(c *measure.BenchColumn) string { return benchDigits(rate.amount / c.Seconds.Median) })
+		g.add(rate.unit, func(c *measure.BenchColumn) string { return digits(rate.amount / c.Seconds.Median) })
 	}
 }
 
@@ -166,10 +165,7 @@ func (v *benchView) count(counts perf.Counts, event string) string {
 	if !found || count.Missing != "" {
 		return ""
 	}
-	cell := strings.TrimSpace(benchNumber(count.Value) + " " + count.Unit)
-	if count.Unit == "msec" {
-		cell = benchSeconds(count.Value / 1e3)
-	}
+	cell := countText(count)
 	if count.Multiplexed() {
 		v.remark("%s: the event shared a counter, so its count is scaled up from a part of the run.", benchMultiplexed)
 		cell += benchMultiplexed
@@ -212,24 +208,6 @@ func (g *benchGrid) addPrediction() {
 		return fmt.Sprintf("%s %.0f%%", p.Ports[0].Name, 100*p.Ports[0].Cycles/p.Cycles)
 	})
 	add("scheduler full", func(p *mca.Prediction) string { return fmt.Sprintf("%.0f%%", 100*p.SchedulerFull) })
-}
-
-func benchNumber(value float64) string {
-	if value < 1000 {
-		return fmt.Sprintf("%.4g", value)
-	}
-	return benchunit.Scale(value, benchunit.Decimal)
-}
-
-func benchSeconds(seconds float64) string { return benchunit.Scale(seconds, benchunit.Decimal) + "s" }
-
-// benchDigits gives three significant digits, or more before the point, and no exponent.
-func benchDigits(value float64) string {
-	decimals := 0
-	for limit := 100.0; value < limit && decimals < 9; limit /= 10 {
-		decimals++
-	}
-	return fmt.Sprintf("%.*f", decimals, value)
 }
 
 // BenchText writes a benchmark as tables for the terminal.

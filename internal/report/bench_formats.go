@@ -72,7 +72,7 @@ func BenchHTML(w io.Writer, benches []*measure.Bench) error {
 		views = append(views, newBenchView(b))
 	}
 	return page{Name: "bench", Title: "polyloop bench: " + benches[0].Name, Data: views, Funcs: template.FuncMap{
-		"seconds": benchSeconds,
+		"seconds": seconds,
 		"speedup": benchSpeedup,
 		"series":  func(i int) int { return i % 8 },
 		"along":   benchAlong,

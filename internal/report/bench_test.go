@@ -40,7 +40,7 @@ func TestBenchText(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, line := range []string{
-		`  time +250.0ms +240.0ms`, `  95% interval +±2.0% +±2.0%`, `  speed-up +1x +1.04x noise`, `  ns/iteration +2.50 +2.40`, `  GB/s +1.60 +1.67`,
+		`  time +250.0 ms +240.0 ms`, `  95% interval +±2.0% +±2.0%`, `  speed-up +1x +1.04x noise`, `  ns/iteration +2.50 +2.40`, `  GB/s +1.60 +1.67`,
 		`  cycles:u +796.9M +n/a`, `    per cycle \(IPC\) +1.00 +n/a`, `  uops-issued +1.004G\* +n/a\n    per cycle +1.26\* +n/a`,
 		`  llvm-mca's prediction.*:\n    cycles +n/a +4.00`, `    busiest port +n/a +P2 75%`,
 		`\*: the event shared a counter.*`, `Not counted \(not supported by this CPU\): cache-misses:u.`,

@@ -9,9 +9,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
-	"golang.org/x/perf/benchunit"
 
-	"polyloop/internal/measure/perf"
 	"polyloop/internal/measure/profile"
 	"polyloop/internal/measure/topdown"
 )
@@ -50,18 +48,9 @@ func profileHeading(p *profile.Profile) string {
 		code = "optimised by " + p.Plan
 	}
 	t.AppendRows([]table.Row{{"code", code}, {"build", p.Build}, {"sizes", p.Sizes}, {"threads", p.Threads},
-		{"time", fmt.Sprintf("%ss a call, %ss an iteration", scaled(p.Seconds), scaled(p.Seconds/p.Iterations))}})
+		{"time", fmt.Sprintf("%s a call, %s an iteration", seconds(p.Seconds), seconds(p.Seconds/p.Iterations))}})
 	return t.Render()
 }
-
-// scaled writes a number with an SI prefix, to which a unit may be added.
-func scaled(value float64) string {
-	whole := benchunit.Scale(value, benchunit.Decimal)
-	number := strings.TrimRight(whole, "TGMkmµn")
-	return number + " " + whole[len(number):]
-}
-
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
 
 func hotTitle(p *profile.Profile) string {
 	switch {
@@ -144,13 +133,6 @@ func profileCounts(p *profile.Profile) string {
 		}
 	}
 	return t.Render()
-}
-
-func countText(count perf.Count) string {
-	if count.Unit == "" && count.Value >= 1000 {
-		return scaled(count.Value)
-	}
-	return fmt.Sprintf("%.4g %s", count.Value, count.Unit)
 }
 
 func topDown(level topdown.Level) string {

@@ -17,7 +17,7 @@ func Tuning(w io.Writer, r *tune.Result) error {
 	entry := func(name string, e tune.Entry) {
 		time := "not timed"
 		if e.Seconds != nil {
-			time = scaled(e.Seconds.Median) + "s"
+			time = seconds(e.Seconds.Median)
 		}
 		if r.Confirmation != nil {
 			time += fmt.Sprintf(" ± %.0f%%", 100*e.Seconds.Spread())

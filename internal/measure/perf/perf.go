@@ -115,6 +115,7 @@ func eventFlags(args, events []string) []string {
 const ControlVariable = "POLYLOOP_PERF"
 
 // supervise runs cmd, which has not been started, under perf with the given arguments.
+// Cancelling cmd should end its whole process group, or the measured program runs on.
 func (p *Perf) supervise(cmd *exec.Cmd, args []string) (err error) {
 	first := 3 + len(cmd.ExtraFiles)
 	for range 2 {
@@ -129,7 +130,6 @@ func (p *Perf) supervise(cmd *exec.Cmd, args []string) (err error) {
 	args = append(args, "--delay=-1", fmt.Sprintf("--control=fd:%d,%d", orders, answer), "--", cmd.Path)
 	cmd.Path, cmd.Args = p.path, append(append([]string{p.path}, args...), cmd.Args[1:]...)
 	cmd.Env = append(cmd.Environ(), plainNumbers, fmt.Sprintf("%s=%d,%d", ControlVariable, order, answers))
-	cancelTogether(cmd)
 	return cmd.Run()
 }
 

@@ -18,7 +18,7 @@ import (
 // time returns the best time of one call, since disturbances only ever slow it down. On a busy
 // machine no long call runs undisturbed, so for one thread the time on the CPU counts as well.
 func (p *profiler) time(ctx context.Context, w *harness.Workload, run harness.Run) (float64, error) {
-	result, counts, err := p.counting(ctx, p.clock, w, run)
+	result, counts, err := measure.Count(ctx, p.clock, p.program, w, run)
 	if err != nil {
 		return 0, err
 	}
@@ -32,21 +32,6 @@ func (p *profiler) time(ctx context.Context, w *harness.Workload, run harness.Ru
 		seconds = min(seconds, milliseconds/1e3)
 	}
 	return seconds, nil
-}
-
-// counting runs the program under a counter, and returns the counts for one call.
-func (p *profiler) counting(ctx context.Context, counter *perf.Counter, w *harness.Workload, run harness.Run) (result *harness.Result, counts perf.Counts, err error) {
-	run.Through = func(cmd *exec.Cmd) (err error) {
-		if counts, err = counter.Count(cmd); err == nil && cmd.Process == nil { // there is nothing to count
-			return cmd.Run()
-		}
-		return err
-	}
-	result, err = p.program.Run(ctx, w, run)
-	for i := range counts {
-		counts[i].Value /= float64(run.Samples * run.Calls)
-	}
-	return result, counts, err
 }
 
 func (p *profiler) count(ctx context.Context) error {
@@ -81,7 +66,7 @@ func (p *profiler) countEvents(ctx context.Context) error {
 		groups = slices.AppendSeq(groups, slices.Chunk(slices.Compact(events), freeCounters))
 	}
 	for _, group := range groups {
-		_, counts, err := p.counting(ctx, p.perf.Counter(ctx, group), p.workload, p.run)
+		_, counts, err := measure.Count(ctx, p.perf.Counter(ctx, group), p.program, p.workload, p.run)
 		if err != nil {
 			return err
 		}

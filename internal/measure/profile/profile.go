@@ -146,8 +146,11 @@ func (p *profiler) load(ctx context.Context) (err error) {
 	return err
 }
 
-func (p *profiler) probe(ctx context.Context) (err error) {
-	p.Machine, err = roofline.Measure(ctx, p.opts.Dir, p.Bytes, p.Threads)
+func (p *profiler) probe(ctx context.Context) error {
+	compiler, err := p.opts.Toolchain.Compiler()
+	if err == nil {
+		p.Machine, err = roofline.Measure(ctx, compiler, p.opts.Dir, p.Bytes, p.Threads)
+	}
 	p.lacks("the roofline", err)
 	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"context"
 	_ "embed" // for the probe
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -50,18 +49,15 @@ func (m *Machine) Peak(code asm.Mix) float64 {
 // beyondCaches is a size from which on more data is no slower.
 const beyondCaches = 1 << 30
 
-// Measure builds the probe in dir, and runs it on data of the given size.
-func Measure(ctx context.Context, dir string, size float64, threads int) (*Machine, error) {
-	compilers := []string{"cc", "gcc", "clang"}
-	compiler := compilers[max(0, slices.IndexFunc(compilers, func(name string) bool { _, err := exec.LookPath(name); return err == nil }))]
+// Measure builds the probe in dir with a C compiler, and runs it on data of the given size.
+func Measure(ctx context.Context, compiler []string, dir string, size float64, threads int) (*Machine, error) {
 	binary := filepath.Join(dir, "probe")
-	build := exec.CommandContext(ctx, compiler, "-O2", "-march=native", "-ffp-contract=fast", "-pthread", "-o", binary, "-x", "c", "-")
-	build.Stdin = strings.NewReader(probe)
-	if said, err := build.CombinedOutput(); errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("the probe needs a C compiler; install gcc or clang")
-	} else if err != nil {
+	flags := []string{"-O2", "-march=native", "-ffp-contract=fast", "-pthread", "-o", binary, "-x", "c", "-"}
+	build := exec.CommandContext(ctx, compiler[0], slices.Concat(compiler[1:], flags)...)
+	build.Stdin, build.Env = strings.NewReader(probe), append(build.Environ(), "TMPDIR="+dir)
+	if said, err := build.CombinedOutput(); err != nil {
 		first, _, _ := bytes.Cut(said, []byte("\n"))
-		return nil, fmt.Errorf("%s cannot build the probe: %w: %s", compiler, err, first)
+		return nil, fmt.Errorf("%s cannot build the probe: %w: %s", compiler[0], err, first)
 	}
 	text, err := exec.CommandContext(ctx, binary, strconv.Itoa(int(min(size, beyondCaches))), strconv.Itoa(threads)).Output()
 	if err != nil {

@@ -9,8 +9,8 @@ import (
 
 // A kernel that the compiler had optimised away would give figures that no core can reach.
 func TestProbeDoesItsWork(t *testing.T) {
-	testenv.Tool(t, "cc", "gcc", "clang")
-	m, err := Measure(t.Context(), t.TempDir(), 16<<10, 1)
+	cc := testenv.Tool(t, "cc", "gcc", "clang")
+	m, err := Measure(t.Context(), []string{cc}, t.TempDir(), 16<<10, 1)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,0 @@
-//go:build !linux
-
-package perf
-
-import "os/exec"
-
-func cancelTogether(*exec.Cmd) {}
