@@ -123,6 +123,7 @@ func (s Set) Apply(m Map) Set { return m.IntersectDomain(s).Range() }
 
 // Then returns the composition that applies m first and n second.
 func (m Map) Then(n Map) Map {
+	_, wanted := n.Tuples()
 	m = m.avoiding(n.Params())
 	n = n.avoiding(append(m.Params(), m.pairs.tuple.Dims...))
 	from, middle := m.Tuples()
@@ -131,7 +132,9 @@ func (m Map) Then(n Map) Map {
 		return NewMap(from, to, Set{})
 	}
 	second := n.pairs.withDims(slices.Concat(middle.Dims, to.Dims))
-	return NewMap(from, to, m.Formula().Intersect(second.Formula()).Eliminate(middle.Dims...))
+	both := NewMap(from, to, m.Formula().Intersect(second.Formula()).Eliminate(middle.Dims...))
+	// With the middle gone, the images may have their own names back.
+	return both.with(both.pairs.withDims(distinctNames(slices.Concat(from.Dims, wanted.Dims), both.Params())))
 }
 
 // Deltas returns the differences between each image and its source, such as the

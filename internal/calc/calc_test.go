@@ -21,6 +21,10 @@ func run(t testing.TB, script string) string {
 const definitions = `S := [n] -> { S[i, j] : 0 <= j <= i < n }; M := { S[i, j] -> [j, i] }; Next := { [i] -> [i + 1] }; Twice := { [i] -> [2i] }
 `
 
+func TestCompositionAddsNoPrimes(t *testing.T) {
+	testregion.Expect(t, strings.TrimSpace(run(t, "A := { [i] -> [j] : j = i + 1 }; (A . A)^-1")), "{ [j] -> [j - 2] }")
+}
+
 // Each pair is equal in iscc too.
 func TestOperators(t *testing.T) {
 	for expression, want := range map[string]string{

@@ -60,7 +60,7 @@ func calculate(calculator *calc.Calculator, files, args []string, stdin io.Reade
 		case source == "-":
 			err = calculator.Run("<stdin>", stdin)
 		// With nothing defined yet, an expression must have a set or a map in it.
-		case i < len(files) || missing == nil || i == 0 && !strings.ContainsAny(source, "{[(;"):
+		case i < len(files) || missing == nil || i == 0 && strings.TrimSpace(source) != "" && !strings.ContainsAny(source, "{[(;"):
 			err = calculateFile(calculator, source)
 		default:
 			err = calculator.Run("<argument>", strings.NewReader(source))

@@ -6,6 +6,7 @@ package pipeline
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"polyloop/internal/codegen"
 	"polyloop/internal/deps"
@@ -50,10 +51,20 @@ func transform(file *loops.File, opts Options) (*Result, error) {
 		}
 	}
 	result.Nests = s.nests(slices.DeleteFunc(slices.Clone(file.Nests), func(n *loops.Nest) bool { return !s.wants(n.Func) }))
-	if s.failure != nil {
-		return nil, s.failure
+	if s.failure == nil {
+		return result, nil
 	}
-	return result, nil
+	if _, general := plans.For(plan.RegionName{}); general && len(plans.Regions()) == 0 && opts.Func == "" && hasSeveralFunctions(file) {
+		const hint = "the plan is for all functions, unless --func NAME or region(NAME) picks one"
+		s.failure.Hint = strings.TrimPrefix(s.failure.Hint+"; "+hint, "; ")
+	}
+	return nil, s.failure
+}
+
+// hasSeveralFunctions reports whether the regions or nests of a file are in more than one.
+func hasSeveralFunctions(file *loops.File) bool {
+	return slices.ContainsFunc(file.Regions, func(r *loops.Region) bool { return r.Func != file.Regions[0].Func }) ||
+		slices.ContainsFunc(file.Nests, func(n *loops.Nest) bool { return n.Func != file.Nests[0].Func })
 }
 
 func modelOf(source *loops.Region) (*model.Region, error) {

@@ -58,6 +58,16 @@ func TestDirectivesAndPrecedence(t *testing.T) {
 	}
 }
 
+func TestAPlanForAllFunctionsSaysSo(t *testing.T) {
+	const text = "int a[99];\nvoid f(void) { for (int i = 0; i < 99; i++) a[i] = 0; }\nvoid g(void) { for (int k = 0; k < 99; k++) a[k] = 0; }\n"
+	for function, hinted := range map[string]bool{"": true, "g": false} {
+		_, err := pipeline.Optimise("f.c", []byte(text), pipeline.Options{Target: lookup(t, "x86-64"), Plan: "reverse(i)", Func: function})
+		if err == nil || strings.Contains(err.Error(), "--func") != hinted {
+			t.Errorf("with --func %q: %v", function, err)
+		}
+	}
+}
+
 func TestAutoKeepsTheUsersLoops(t *testing.T) {
 	const product = "I J K C[i][j] += A[i][k] * B[k][j];"
 	for _, test := range []struct{ body, plan, want string }{

@@ -119,6 +119,7 @@ func TestErrorsShowTheRightForm(t *testing.T) {
 		"tile(i, j)":           "write tile(i, j, 32, 32)",
 		"unroll(i)":            "write unroll(i, 4)",
 		"vectorize(8)":         "write vectorise(j, 8)",
+		"tiel(i, 4)":           "write tile(i, j, 32, 32)",
 		"interchnage(i, j)":    "write interchange(i, j)",
 		"TILE(i, 4)":           "write tile(i, j, 32, 32)",
 		"fission(i)":           "write distribute(i)",

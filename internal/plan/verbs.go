@@ -85,21 +85,26 @@ func suggestion(word string) string {
 	return "the steps are " + strings.Join(names, ", ")
 }
 
-// editDistance is Levenshtein's, one row of the table at a time.
+// editDistance is Levenshtein's, one row of the table at a time, with a swap of neighbours as one edit.
 func editDistance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
+	var twoAbove []int
+	above := make([]int, len(b)+1)
+	for j := range above {
+		above[j] = j
 	}
 	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
+		row := []int{i + 1}
 		for j := range len(b) {
+			replaced := above[j]
 			if a[i] != b[j] {
-				diagonal++
+				replaced++
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				replaced = min(replaced, twoAbove[j-1]+1)
+			}
+			row = append(row, min(replaced, row[j]+1, above[j+1]+1))
 		}
+		twoAbove, above = above, row
 	}
-	return row[len(b)]
+	return above[len(b)]
 }

@@ -33,8 +33,8 @@ func Of(result *pipeline.Result, opts Options) (*File, error) {
 		switch value := opts.Sizes[name]; {
 		case len(known) == 0:
 			return nil, fmt.Errorf("there is no size %s: no modelled region has a size to set", name)
-		case !slices.Contains(known, name):
-			return nil, fmt.Errorf("there is no size %s; the sizes are %s", name, enumerate(known))
+		case !slices.ContainsFunc(known, func(p *model.Param) bool { return slices.Contains(namesOf(p), name) }):
+			return nil, fmt.Errorf("there is no size %s; the sizes are %s", name, enumerate(including(nil, mapped(known, spelling)...)))
 		case value < -model.MaxParameter || value > model.MaxParameter:
 			return nil, fmt.Errorf("%s is out of range: sizes go up to %d", name, int64(model.MaxParameter))
 		}

@@ -59,17 +59,26 @@ func spelling(p *model.Param) string {
 	return p.Name
 }
 
-// givenSizes returns the sizes of a region that the user has set, by either of their names.
+// givenSizes returns the sizes of a region that the user has set, by any of their names.
 func givenSizes(region *model.Region, sizes map[string]int64) point {
 	given := point{}
 	for _, p := range region.Params {
-		for _, name := range []string{spelling(p), p.Name} {
+		for _, name := range namesOf(p) {
 			if value, found := sizes[name]; found {
 				given[p.Name] = value
 			}
 		}
 	}
 	return given
+}
+
+// namesOf returns the names by which the user may set a size, such as len(a), a and len_a.
+func namesOf(p *model.Param) []string {
+	names := []string{spelling(p), p.Name}
+	if slice, isLength := strings.CutPrefix(spelling(p), "len("); isLength {
+		names = append(names, strings.TrimSuffix(slice, ")"))
+	}
+	return names
 }
 
 func (x *explainer) parameters() []Parameter {
@@ -87,19 +96,19 @@ func (x *explainer) parameters() []Parameter {
 }
 
 // settable lists the parameters that the user may give a value.
-func settable(outcomes []pipeline.Outcome) []string {
-	var names []string
+func settable(outcomes []pipeline.Outcome) []*model.Param {
+	var params []*model.Param
 	for _, outcome := range outcomes {
 		if outcome.Model != nil {
 			for _, p := range outcome.Model.Params {
 				if !isDerived(p) {
-					names = including(names, p.Name, spelling(p))
+					params = append(params, p)
 				}
 			}
 		}
-		names = including(names, settable(outcome.Nests)...)
+		params = append(params, settable(outcome.Nests)...)
 	}
-	return names
+	return params
 }
 
 // evaluate returns the value of a derived parameter.
