@@ -80,6 +80,8 @@ func (c *cLanguage) optimise(opts pipeline.Options) (*pipeline.Result, error) {
 
 func (c *cLanguage) defines(function string) bool { return c.file.Defines(function) }
 
+func (*cLanguage) nameOf(region *loops.Region) string { return region.Func }
+
 func (c *cLanguage) region(region *loops.Region) ([]*loops.Port, builder, error) {
 	stub, err := c.file.RegionStub(region, frontend.StubOptions{Detached: c.Testing, Varies: func(name string, value int64) bool {
 		if given, found := c.Sizes[name]; found {

@@ -81,6 +81,8 @@ func (g *goLanguage) defines(function string) bool {
 	return declared
 }
 
+func (g *goLanguage) nameOf(region *loops.Region) string { return g.file.NameOf(region) }
+
 func (g *goLanguage) region(region *loops.Region) ([]*loops.Port, builder, error) {
 	own, err := g.file.RegionStub(region, false)
 	if err != nil {

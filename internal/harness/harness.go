@@ -57,6 +57,7 @@ type Session struct {
 type language interface {
 	optimise(pipeline.Options) (*pipeline.Result, error)
 	defines(function string) bool
+	nameOf(*loops.Region) string
 	// region and function return the ports of a piece of code, and the way to build it.
 	region(*loops.Region) ([]*loops.Port, builder, error)
 	function(name string, regions []*loops.Region) ([]*loops.Port, builder, error)
@@ -127,7 +128,7 @@ func (s *Session) Regions() ([]*Subject, error) {
 		if err != nil {
 			return nil, err
 		}
-		subject := &Subject{Name: outcome.Func, Pos: outcome.Pos, Outcome: outcome, Options: opts, session: s, build: build}
+		subject := &Subject{Name: s.language.nameOf(outcome.Model.Source), Pos: outcome.Pos, Outcome: outcome, Options: opts, session: s, build: build}
 		if subject.shape, err = newShape(ports, []*model.Region{outcome.Model}, false); err != nil {
 			return nil, err
 		}
@@ -208,8 +209,11 @@ func (s *Session) SharedFunctions(other *Session) ([]string, error) {
 func (s *Session) function(name string, outcomes []pipeline.Outcome) (*Subject, error) {
 	var models []*model.Region
 	var regions []*loops.Region
+	instance := s.language.nameOf(outcomes[0].Model.Source) // of a generic function, one is called
 	for _, outcome := range outcomes {
-		models, regions = append(models, outcome.Model), append(regions, outcome.Model.Source)
+		if s.language.nameOf(outcome.Model.Source) == instance {
+			models, regions = append(models, outcome.Model), append(regions, outcome.Model.Source)
+		}
 	}
 	ports, build, err := s.language.function(name, regions)
 	if err != nil {

@@ -61,7 +61,7 @@ func verify(t *testing.T, subject *harness.Subject, variant harness.Variant, tri
 }
 
 func TestEveryShapeOfDataTakesTheFastPath(t *testing.T) {
-	for name, want := range map[string]int{"testdata/shapes.c": 13, "testdata/shapes/shapes.go": 3} {
+	for name, want := range map[string]int{"testdata/shapes.c": 13, "testdata/shapes/shapes.go": 5} {
 		subjects := must(open(t, name, "", harness.Options{Testing: true, Pipeline: pipeline.Options{Force: true}}).Regions())(t)
 		if len(subjects) != want {
 			t.Errorf("%s has %d regions, want %d", name, len(subjects), want)

@@ -18,7 +18,10 @@ func NoFunction(file *loops.File, name string) *diag.Diagnostic {
 		known = append(known, nest.Func)
 	}
 	problem := diag.At(diag.Pos{File: file.Name}, "the file defines no function %s", name)
-	if len(known) == 0 {
+	switch {
+	case IsGo(file.Name) && strings.Contains(name, "."):
+		return problem.WithHint("name a method without its receiver")
+	case IsGo(file.Name), len(known) == 0: // in Go, only the functions with a directive are known
 		return problem
 	}
 	return problem.WithHint("there are loops in %s", strings.Join(slices.Compact(known), ", "))

@@ -57,7 +57,7 @@ func (f *File) RegionStub(region *loops.Region, opts StubOptions) (*loops.Stub, 
 		moved.Start = len(text)
 		text += fmt.Sprintf("polyloop_own = 1;\n#line %d %s\n%s\n", u.pos(region.Start).Line, quote(u.name), u.text[region.Start:region.End])
 		moved.End = len(text)
-		text += b.closing() + f.laterCallees(tokens, region.End) + strings.Repeat("#endif\n", u.openConditionals(region.End))
+		text += "#line 1 \"generated\"\n" + b.closing() + f.laterCallees(tokens, region.End) + strings.Repeat("#endif\n", u.openConditionals(region.End))
 		return &loops.Stub{Ports: b.ports, Region: &moved, File: f.withText(text)}
 	})
 }
@@ -76,7 +76,8 @@ func (f *File) laterCallees(tokens []cc.Token, offset int) string {
 			pending = append(pending, callee.tokens...)
 			if f.unit.offset(callee.FunctionDefinition) >= offset {
 				text.WriteString(spellTokens(callee.DeclarationSpecifiers) + " " + spellTokens(callee.Declarator) + "\n")
-				text.WriteString(f.unit.text[f.unit.offset(callee.CompoundStatement.Token):f.unit.offset(callee.CompoundStatement.Token2)+1] + "\n")
+				start, end := f.unit.offset(callee.CompoundStatement.Token), f.unit.offset(callee.CompoundStatement.Token2)+1
+				fmt.Fprintf(&text, "#line %d %s\n%s\n", f.unit.pos(start).Line, quote(f.unit.name), f.unit.text[start:end])
 			}
 		}
 	}

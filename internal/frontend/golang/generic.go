@@ -19,22 +19,28 @@ type instance struct {
 // empty one if just one of its type parameters stands for a choice of numbers.
 func (u *unit) instancesOf(decl *ast.FuncDecl) []instance {
 	var instances []instance
-	if f, ok := u.info.Defs[decl.Name].(*types.Func); ok {
-		parameters := slices.AppendSeq(slices.Collect(f.Signature().TypeParams().TypeParams()), f.Signature().RecvTypeParams().TypeParams())
-		for _, parameter := range parameters {
-			numbers := numbersIn(parameter)
-			if len(numbers) > 0 && len(instances) > 0 {
-				return []instance{{}}
-			}
-			for _, argument := range numbers {
-				instances = append(instances, instance{parameter, argument})
-			}
+	for _, parameter := range u.typeParameters(decl) {
+		numbers := numbersIn(parameter)
+		if len(numbers) > 0 && len(instances) > 0 {
+			return []instance{{}}
+		}
+		for _, argument := range numbers {
+			instances = append(instances, instance{parameter, argument})
 		}
 	}
 	if instances == nil {
 		return []instance{{}}
 	}
 	return instances
+}
+
+// typeParameters returns those of a function, or of its receiver.
+func (u *unit) typeParameters(decl *ast.FuncDecl) []*types.TypeParam {
+	f, ok := u.info.Defs[decl.Name].(*types.Func)
+	if !ok {
+		return nil
+	}
+	return slices.AppendSeq(slices.Collect(f.Signature().TypeParams().TypeParams()), f.Signature().RecvTypeParams().TypeParams())
 }
 
 // numbersIn returns the likeliest types for a type parameter, or nil if it may be anything but a real number.
@@ -66,7 +72,11 @@ func (t *translator) assume(at ast.Node, in instance) {
 		panic(t.refuse(at, "give it a name of its own", "the type parameter %s is hidden where the loops stand", name))
 	}
 	t.typeArgs = map[*types.TypeParam]types.Type{in.parameter: in.argument}
-	t.region.Pins = append(t.region.Pins, t.prefix+"Like["+name+", "+storedType(in.argument).String()+"]()")
+	t.region.Pins = append(t.region.Pins, t.pinOf(in))
+}
+
+func (u *unit) pinOf(in instance) string {
+	return u.prefix + "Like[" + in.parameter.Obj().Name() + ", " + storedType(in.argument).String() + "]()"
 }
 
 // sliceIn returns []E for a type parameter with the constraint ~[]E, and else nil.

@@ -78,7 +78,8 @@ func (f *Stubber) RegionStub(region *loops.Region, fast bool) (*Stub, error) {
 	lifted.Name, lifted.Twin = stubFunction, stubTwin
 	text := string(f.Text) + "\n\n" + b.localDeclarations(token.TYPE) + "//go:noinline\n"
 	lifted.Start, lifted.NameStart = len(text), len(text)+len("func ")
-	text += fmt.Sprintf("func %s(%s) (%s) {\n%s", stubFunction, strings.Join(params, ", "), strings.Join(results, ", "), b.localDeclarations(token.CONST))
+	typeParams, typeArgs := b.typeLists()
+	text += fmt.Sprintf("func %s(%s) (%s) {\n%s", stubFunction+typeParams, strings.Join(params, ", "), strings.Join(results, ", "), b.localDeclarations(token.CONST))
 	moved.Start = len(text)
 	text += fmt.Sprintf("polyloopOwn = true\n//line %s:%d\n%s\n", b.lineName(), b.pos(b.at(region.Start)).Line, f.Text[region.Start:region.End])
 	moved.End = len(text)
@@ -93,7 +94,7 @@ func (f *Stubber) RegionStub(region *loops.Region, fast bool) (*Stub, error) {
 	if lifted.Imports, err = b.importsIn(text[lifted.Start:]); err != nil {
 		return nil, err
 	}
-	file := f.withText(text + b.stub(outputs, callee, args))
+	file := f.withText(text + b.stub(outputs, callee+typeArgs, args))
 	file.Functions = append(slices.Clip(f.Functions), &lifted)
 	return &Stub{Ports: b.ports, File: file, Region: &moved}, nil
 }

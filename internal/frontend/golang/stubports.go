@@ -42,6 +42,7 @@ func (f *Stubber) newBinder(region *loops.Region) *binder {
 			b.decl = decl.(*ast.FuncDecl)
 		}
 	}
+	b.instantiate(region)
 	return b
 }
 

@@ -54,3 +54,12 @@ func count(text string, img *image.Gray) (total int) {
 
 // Use needs twins that have not been generated.
 func Use() int { return Count("", nil) }
+
+//polyloop:optimize Total
+func total[S ~[]E, E ~int32 | ~float32](s S, k E) (sum E) {
+	for i := range s {
+		s[i] *= k
+		sum += s[i]
+	}
+	return sum
+}
