@@ -82,7 +82,12 @@ func (x *extractor) innermostDimension(indices []flatIndex, mustFit bool) (dimen
 	if !mustFit {
 		standards[1] = []fitTest{func(presburger.Set, scope) bool { return true }}
 	}
-	for _, tests := range standards {
+	for i, tests := range standards {
+		if i > 0 && mustFit {
+			if d, quotients := x.withOffsetInRows(indices); quotients != nil {
+				return d, quotients
+			}
+		}
 		for _, spelling := range spellings {
 			for _, extent := range x.extentCandidates(spelling) {
 				if d, quotients := x.divideAll(spelling, extent, tests); quotients != nil {
@@ -162,12 +167,7 @@ func (x *extractor) withStrideAsParameter(indices []flatIndex) []flatIndex {
 		return nil
 	}
 	factors := shortest[0].atoms
-	product := linear(x.productOf(factors))
-	indices = slices.Clone(indices)
-	for i, index := range indices {
-		indices[i].value = index.value.replacing(product, factors...)
-	}
-	return indices
+	return replacingIn(indices, linear(x.productOf(factors)), factors...)
 }
 
 // divideAll divides the indices by an extent. It returns no quotients unless every

@@ -20,13 +20,44 @@ func (x *extractor) nestStrides(indices []flatIndex) []flatIndex {
 		}
 		product := linear(x.exactQuotient(outer, inner, scope{domain: presburger.Where()})).mul(linear(inner))
 		x.multiples = append(x.multiples, outer)
-		indices = slices.Clone(indices)
-		for i := range indices {
-			indices[i].value = indices[i].value.replacing(product, outer)
-		}
-		return indices
+		return replacingIn(indices, product, outer)
 	}
 	return nil
+}
+
+// withOffsetInRows finds a dimension whose rows the indices fill but for an offset that some of them have,
+// as a[h*n + i] and a[h*n + i + c] do for i < n. Those fit only if n divides c, which it assumes.
+// It returns no quotients if there is no such dimension.
+func (x *extractor) withOffsetInRows(indices []flatIndex) (dimension, []flatIndex) {
+	for _, extent := range x.extentCandidates(indices) {
+		for _, p := range x.params {
+			offset := presburger.Var(p.Name)
+			related := func(index flatIndex) bool { return slices.Contains(index.scope.domain.Params(), p.Name) }
+			scaled := func(index flatIndex) bool {
+				factor, _ := index.value.divide(offset)
+				return factor.degree() > 0
+			}
+			if extent.Uses(p.Name) || slices.ContainsFunc(indices, related) || slices.ContainsFunc(indices, scaled) {
+				continue
+			}
+			d, quotients := x.divideAll(replacingIn(indices, nil, offset), extent, []fitTest{alwaysFits})
+			if quotients == nil || alwaysFits(d.overflows(d.subscripts[0].Plus(1)), indices[0].scope) {
+				continue
+			}
+			rows := x.exactQuotient(offset, extent, scope{domain: presburger.Where()})
+			return x.divideAll(replacingIn(indices, linear(rows).mul(linear(extent)), offset), extent, []fitTest{alwaysFits})
+		}
+	}
+	return dimension{}, nil
+}
+
+// replacingIn returns the indices with value in the place of the product of the atoms.
+func replacingIn(indices []flatIndex, value polynomial, atoms ...presburger.Expr) []flatIndex {
+	indices = slices.Clone(indices)
+	for i := range indices {
+		indices[i].value = indices[i].value.replacing(value, atoms...)
+	}
+	return indices
 }
 
 // independentStrides returns the first two parameters, in the order of the source, by which
