@@ -47,6 +47,7 @@ func Region(src *loops.Region) (*model.Region, error) {
 type extractor struct {
 	region *model.Region
 	body   []loops.Stmt // the source without its temporaries
+	spans  []span
 	usage  usage
 	pos    diag.Pos // of the statement in hand
 
@@ -72,15 +73,15 @@ type findings struct {
 }
 
 func newExtractor(src *loops.Region) *extractor {
-	body := withoutTemporaries(src.Body)
-	x := &extractor{region: &model.Region{Source: src}, body: body, usage: survey(body), pos: src.Pos,
+	body, spans := withoutInduction(inlineTemporaries(src.Body))
+	x := &extractor{region: &model.Region{Source: src}, body: body, spans: spans, usage: survey(body), pos: src.Pos,
 		rows: map[*loops.For][]presburger.Expr{}}
 	x.parameters = newParameters(x.usage)
 	return x
 }
 
 func (x *extractor) run() error {
-	for _, step := range []func() error{x.findAccesses, x.shapeNarrowIndices, x.shapeMargins, x.assume, x.avoidPanics} {
+	for _, step := range []func() error{x.findAccesses, x.assumeSpans, x.shapeNarrowIndices, x.shapeMargins, x.assume, x.avoidPanics} {
 		if err := step(); err != nil {
 			return err
 		}

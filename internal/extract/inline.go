@@ -5,16 +5,6 @@ import "polyloop/internal/loops"
 // maxInlinedNodes bounds an expression into which temporaries were substituted.
 const maxInlinedNodes = 800
 
-// withoutTemporaries inlines what it can, before and after it gives closed forms to induction variables.
-func withoutTemporaries(body []loops.Stmt) []loops.Stmt {
-	body = inlineTemporaries(body, nil)
-	in := inducer{counters: survey(body).counters, induced: varSet{}}
-	if closed := in.block(body); len(in.induced) > 0 {
-		return inlineTemporaries(inlineTemporaries(closed, in.induced), nil)
-	}
-	return body
-}
-
 // inlineTemporaries replaces the reads of scalars by their definitions where it can:
 //
 //	int row = i*n;                       for (j ...)
@@ -24,9 +14,8 @@ func withoutTemporaries(body []loops.Stmt) []loops.Stmt {
 //	}
 //
 // Subscripts become functions of the counters, and the dependences through the scalars
-// vanish. A definition that is gone leaves a probe behind. The induced variables may be read
-// before they are assigned, and then stand for the value that they come with.
-func inlineTemporaries(body []loops.Stmt, induced varSet) []loops.Stmt {
+// vanish. A definition that is gone leaves a probe behind.
+func inlineTemporaries(body []loops.Stmt) []loops.Stmt {
 	u := survey(body)
 	var temporaries []*loops.Var
 	listed := varSet{}
@@ -37,22 +26,12 @@ func inlineTemporaries(body []loops.Stmt, induced varSet) []loops.Stmt {
 	}
 	loops.Walk(body, func(s loops.Stmt) {
 		if a := assignment(s); a != nil {
-			a.Value.Walk(func(e *loops.Expr) bool {
-				if induced[e.Var] {
-					list(e.Var)
-				}
-				return true
-			})
 			list(a.Target.Var)
 		}
 	})
 	for _, v := range temporaries {
 		in := inliner{usage: u, temporary: v}
-		var first *loops.Expr
-		if induced[v] && v.Source != "" {
-			first = loops.Ref(&loops.Var{Name: v.Name + "_first", Type: v.Type, Source: v.Source, Pos: v.Pos})
-		}
-		if rewritten, _ := in.block(body, first); !in.failed {
+		if rewritten, _ := in.block(body, nil); !in.failed {
 			body = rewritten
 		}
 	}

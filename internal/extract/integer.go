@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 
 	"polyloop/internal/diag"
@@ -132,8 +133,8 @@ func (x *extractor) varies(e *loops.Expr, sc scope) error {
 			return err
 		}
 	}
-	return x.refuse(e, "a bound or subscript depends on %s, which the region changes", e.Var.Name).
-		WithHint("compute it from the loop counters")
+	return x.refuse(e, "a bound or subscript depends on %s, which the region changes", cmp.Or(e.Var.Phrase, e.Var.Name)).
+		WithHint("compute it from the loop counters, or step it by the same amount in each iteration")
 }
 
 func (x *extractor) convert(e *loops.Expr, sc scope) ([]piece, error) {

@@ -81,16 +81,7 @@ func definitionsIn(body []loops.Stmt) map[*loops.Var]*loops.Expr {
 // writtenBy returns the variables that the statements assign, declare or count with.
 func writtenBy(body ...loops.Stmt) varSet {
 	written := varSet{}
-	loops.Walk(body, func(s loops.Stmt) {
-		switch s := s.(type) {
-		case *loops.Assign:
-			written[s.Target.Var] = true
-		case *loops.Declare:
-			written[s.Var] = true
-		case *loops.For:
-			written[s.Counter] = true
-		}
-	})
+	loops.WalkStores(body, func(v *loops.Var, _ diag.Pos) { written[v] = true })
 	return written
 }
 

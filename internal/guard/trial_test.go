@@ -101,6 +101,13 @@ func (s *subject) start(args arguments) *machine {
 				m.scalars[p.Var] = initial
 			}
 		}
+		for _, statement := range s.Statements { // which may read the first value of v under another name
+			loops.WalkExprs([]loops.Stmt{&loops.Declare{Value: statement.Value}, &loops.Declare{Value: statement.Guard}}, func(e *loops.Expr) {
+				if e.Op == loops.Load && e.Var.Source == v.Source {
+					m.scalars[e.Var] = initial
+				}
+			})
+		}
 	}
 	return m
 }

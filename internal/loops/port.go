@@ -1,9 +1,6 @@
 package loops
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A Port is a variable through which a harness gives data to the code that it runs, or takes
 // results. Its Source is that of the region's Var, if there is one.
@@ -41,8 +38,8 @@ func NewPort(name, source string, typ Type) *Port {
 
 // PortOf returns the port that stands for a variable of a region, or nil.
 func PortOf(ports []*Port, v *Var) *Port {
-	i := slices.IndexFunc(ports, func(p *Port) bool { return p.Source == strings.TrimPrefix(v.Source, "+") }) // +k is k on entry
-	if i < 0 && v.Shared && v.Element == nil {                                                                // its Source may wrap the name in a test
+	i := slices.IndexFunc(ports, func(p *Port) bool { return p.Source == v.Source })
+	if i < 0 && v.Shared && v.Element == nil { // its Source may wrap the name in a test
 		i = slices.IndexFunc(ports, func(p *Port) bool { return p.Name == v.Name })
 	}
 	if i < 0 {

@@ -137,3 +137,24 @@ func RewriteExprs(body []Stmt, replace func(*Expr) *Expr) []Stmt {
 	}
 	return rewritten
 }
+
+// WalkStores calls visit for each statement in body that gives a variable a value.
+func WalkStores(body []Stmt, visit func(*Var, diag.Pos)) {
+	Walk(body, func(s Stmt) {
+		switch s := s.(type) {
+		case *Assign:
+			visit(s.Target.Var, s.Pos)
+		case *Declare:
+			visit(s.Var, s.Pos)
+		case *For:
+			visit(s.Counter, s.Pos)
+		}
+	})
+}
+
+// CountStores returns how many statements in body give each variable a value.
+func CountStores(body []Stmt) map[*Var]int {
+	stores := map[*Var]int{}
+	WalkStores(body, func(v *Var, _ diag.Pos) { stores[v]++ })
+	return stores
+}

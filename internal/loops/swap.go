@@ -59,7 +59,7 @@ func Unswap(body []Stmt) ([]Stmt, *Rotation, *diag.Diagnostic) {
 	if loads(body[at+1:], rotation.Targets) {
 		return refuse("the buffers are used again after the loop that swaps them", "end the region with that loop")
 	}
-	changing := slices.Concat(rotation.Targets, assignedIn(body[at:at+1]))
+	changing := slices.AppendSeq(slices.Clone(rotation.Targets), maps.Keys(CountStores(body[at:at+1])))
 	if rotation.Trips = loop.Trips(); rotation.Trips == nil || loads([]Stmt{&Declare{Value: rotation.Trips}}, changing) {
 		return refuse("the loop that swaps buffers has no fixed start and end", "write it with a counter of its own, and < or >")
 	}
@@ -75,22 +75,6 @@ func rebindsIn(body []Stmt) []*Rebind {
 		}
 	})
 	return rebinds
-}
-
-// assignedIn returns the variables that body assigns, declares or counts with.
-func assignedIn(body []Stmt) []*Var {
-	var vars []*Var
-	Walk(body, func(s Stmt) {
-		switch s := s.(type) {
-		case *Assign:
-			vars = append(vars, s.Target.Var)
-		case *Declare:
-			vars = append(vars, s.Var)
-		case *For:
-			vars = append(vars, s.Counter)
-		}
-	})
-	return vars
 }
 
 func loads(body []Stmt, vars []*Var) bool {

@@ -10,6 +10,9 @@ type Var struct {
 	Lanes int    // above 0 for a generated vector temporary
 	Pos   diag.Pos
 
+	// Phrase is what a diagnostic calls a variable that the user did not write, such as "the pointer p".
+	Phrase string
+
 	// Source is the text that denotes the variable where the region stands, such as
 	// "n", "g->size" or "N". It is empty for a scalar that is declared inside the region.
 	Source string

@@ -21,7 +21,6 @@ const (
 	maxExpansion    = 5_000_000  // steps in the whole file
 	maxOwnExpansion = 200_000    // steps in expanding one region or one line
 	maxAnalysis     = 30_000_000 // tokens visited in studying the functions around all regions
-	maxInduction    = 10         // loops around a stepping variable, each of which doubles the work
 	maxInlined      = 2000       // operations in the value of one call
 	maxCallDepth    = 4
 	maxInputs       = 1000 // of one region

@@ -160,7 +160,7 @@ func stepOf(e *loops.Expr, counter *loops.Var) (int64, bool) {
 }
 
 func checkCounter(loop *loops.For) {
-	walkStores(loop.Body, func(v *loops.Var, pos diag.Pos) {
+	loops.WalkStores(loop.Body, func(v *loops.Var, pos diag.Pos) {
 		if v == loop.Counter {
 			refuse(pos, "change it only in the loop's header", "the counter %s is changed inside its loop", v.Name)
 		}
@@ -183,7 +183,7 @@ func takeInit(loop *loops.For, clause []loops.Stmt) []loops.Stmt {
 			continue
 		}
 		movable := !mentions(clause[i+1:], loop.Counter)
-		walkStores(clause[i+1:], func(v *loops.Var, _ diag.Pos) { movable = movable && !slices.Contains(loadsOf(value), v) })
+		loops.WalkStores(clause[i+1:], func(v *loops.Var, _ diag.Pos) { movable = movable && !slices.Contains(loadsOf(value), v) })
 		if movable {
 			loop.Init, loop.Declares = value, declares
 			return slices.Delete(clause, i, i+1)

@@ -191,7 +191,7 @@ func (u *unit) readParallelFor(earlier []item, it item, start int) *parallelFor 
 // A private copy leaves the original as it was, and a kernel may store a scalar where the source
 // does so only under a condition, which another thread would notice.
 func (t *translator) checkSharing(body []loops.Stmt) {
-	stores := countStores(body)
+	stores := loops.CountStores(body)
 	for _, v := range t.outside {
 		name := v.path.root.NameTok()
 		assigned := v.Rank == 0 && stores[v.Var] > 0

@@ -1,6 +1,7 @@
 package c
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,7 +27,7 @@ type probe struct {
 }
 
 func (t *translator) newProbe(body []loops.Stmt) probe {
-	return probe{translator: t, stores: countStores(body), values: map[*loops.Var]*loops.Expr{}}
+	return probe{translator: t, stores: loops.CountStores(body), values: map[*loops.Var]*loops.Expr{}}
 }
 
 // visit calls found for each such element in body, which found may rewrite.
@@ -55,6 +56,9 @@ func (p probe) visit(body []loops.Stmt, found func(p probe, element *loops.Expr)
 
 func (p probe) visitLoop(loop *loops.For, found func(probe, *loops.Expr)) {
 	p.values = maps.Clone(p.values)
+	if v := loop.Counter; p.stores[v] == 1 && !v.Shared { // the first iteration finds it as it was before the region
+		p.values[v] = cmp.Or(p.firstValue(v), loops.Ref(&loops.Var{Type: v.Type, Source: v.Source}))
+	}
 	p.values[loop.Counter] = p.now(loop.Init)
 	cond := p.now(loop.Cond)
 	test, ok := p.spell(cond, true)

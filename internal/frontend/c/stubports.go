@@ -132,7 +132,7 @@ func (b *binder) bindCall(callee string) string {
 
 // markResults says which ports hold something that body writes and later code may read.
 func (b *binder) markResults(body []loops.Stmt) {
-	for v := range countStores(body) {
+	for v := range loops.CountStores(body) {
 		if p := loops.PortOf(b.ports, v); p != nil {
 			p.LiveOut, p.Value = v.LiveOut || v.Rank > 0, nil
 		}

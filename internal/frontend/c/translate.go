@@ -66,10 +66,10 @@ func translate(s *site, region *loops.Region) {
 	t.checkRegisters(body)
 	t.checkSharing(body)
 	body, region.Epilogue = t.withoutSwaps(t.withoutDeadFinals(body))
-	body = t.withoutInduction(body)
+	t.checkPointersUnused()
 	t.hoistInvariants(body)
 	region.Anchors = t.anchors(body)
-	region.Body, region.Pins = body, t.pins
+	region.Body, region.Pins = append(t.walkStarts(), body...), t.pins
 }
 
 func (t *translator) pos(n cc.Node) diag.Pos {
@@ -112,25 +112,4 @@ func mentions(body []loops.Stmt, v *loops.Var) bool {
 	found := false
 	loops.WalkExprs(body, func(e *loops.Expr) { found = found || e.Var == v })
 	return found
-}
-
-// walkStores calls visit for each statement in body that gives a variable a value.
-func walkStores(body []loops.Stmt, visit func(*loops.Var, diag.Pos)) {
-	loops.Walk(body, func(s loops.Stmt) {
-		switch s := s.(type) {
-		case *loops.Assign:
-			visit(s.Target.Var, s.Pos)
-		case *loops.Declare:
-			visit(s.Var, s.Pos)
-		case *loops.For:
-			visit(s.Counter, s.Pos)
-		}
-	})
-}
-
-// countStores returns how many statements in body give each variable a value.
-func countStores(body []loops.Stmt) map[*loops.Var]int {
-	stores := map[*loops.Var]int{}
-	walkStores(body, func(v *loops.Var, _ diag.Pos) { stores[v]++ })
-	return stores
 }

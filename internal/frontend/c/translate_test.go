@@ -153,7 +153,7 @@ func TestRefusals(t *testing.T) {
 		{"for (l = 0; l < n; l += -1u) ;", "constant step"}, {"for (l = 0; l < n; l = (int)l + 1) ;", "constant step"},
 		{"for (x = 0; x < n; x++) ;", "floating-point"}, {"for (i = 0; ; i++) ;", "no condition"},
 		{"for (i = 0; i < n; i++) i++;", "changed inside"}, {"for (u = n; u-- > 1;) ;", "counting down"},
-		{"G.data++;", "changes the pointer"}, {"{ double *r = a; if (n) r++; *r = 0; }", "same amount"},
+		{"G.data++;", "changes the pointer"},
 		{"{ double *r = a; r = G.data; }", "moves from a to G_data"},
 		{"{ float *r = (float *)a; }", "single elements"}, {"{ double (*r)[3] = A; }", "single elements"},
 		{"{ int *r = &i; }", "address"}, {"i = (long)a;", "pointer a"},

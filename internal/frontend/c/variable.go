@@ -257,7 +257,7 @@ func refuseRegister(v outsider) {
 // anchors returns the pointers in memory that a store in body could change, as one of bytes may.
 func (t *translator) anchors(body []loops.Stmt) []*loops.Var {
 	mayAlias := t.options.LooseAliasing
-	walkStores(body, func(v *loops.Var, _ diag.Pos) { mayAlias = mayAlias || v.Rank > 0 && v.Type.Size() == 1 })
+	loops.WalkStores(body, func(v *loops.Var, _ diag.Pos) { mayAlias = mayAlias || v.Rank > 0 && v.Type.Size() == 1 })
 	if !mayAlias {
 		return nil
 	}
@@ -278,7 +278,7 @@ func (t *translator) checkRegisters(body []loops.Stmt) {
 			continue
 		}
 		needsAddress := v.Shared
-		walkStores(body, func(stored *loops.Var, _ diag.Pos) { needsAddress = needsAddress || stored == v.Var && v.LiveOut })
+		loops.WalkStores(body, func(stored *loops.Var, _ diag.Pos) { needsAddress = needsAddress || stored == v.Var && v.LiveOut })
 		if needsAddress {
 			refuseRegister(v)
 		}

@@ -12,10 +12,40 @@ import (
 const walkHint = "leave the pointer as it is and subscript it"
 
 // A walker is a pointer that the region moves within one array. It becomes a subscript of
-// that array: *p++ = 0 is a[p_at] = 0; p_at += 1.
+// that array: *p++ = 0 is a[p_at] = 0; p_at += 1. Extract finds the subscript's closed form.
 type walker struct {
 	subscript *loops.Var
 	first     *loops.Expr // its value before the region; nil if that is not in the array
+}
+
+// firstValue returns what a walker's subscript is before the region, or nil.
+func (t *translator) firstValue(subscript *loops.Var) *loops.Expr {
+	for _, w := range t.walkers {
+		if w.subscript == subscript {
+			return w.first
+		}
+	}
+	return nil
+}
+
+// walkStarts returns the declarations of the subscripts that have a value before the region.
+func (t *translator) walkStarts() []loops.Stmt {
+	var starts []loops.Stmt
+	for _, v := range t.outside {
+		if first := t.firstValue(v.Var); first != nil {
+			starts = append(starts, &loops.Declare{Var: v.Var, Value: first, Pos: v.Pos})
+		}
+	}
+	return starts
+}
+
+// checkPointersUnused refuses a region whose changes to a pointer may show, since a kernel makes none.
+func (t *translator) checkPointersUnused() {
+	for _, v := range t.outside {
+		if v.Rank == 0 && v.path.typ.Kind() == cc.Ptr && v.LiveOut {
+			refuse(v.Pos, walkHint, "the region changes the pointer %s, which may be used after it", v.path.text)
+		}
+	}
 }
 
 // findWalkers lists the pointer variables that the region changes, other than by swapping them.
@@ -39,7 +69,7 @@ func (t *translator) startWalk(at cc.Node, d *cc.Declarator, p pointer) *walker 
 		refuse(t.pos(at), walkHint, "the region changes the pointer %s, which does not point to numbers in a flat array", d.Name())
 	}
 	w := t.walkers[d]
-	w.subscript = &loops.Var{Name: asciiName(d.Name()) + "_at", Type: loops.Index, Pos: t.pos(at)}
+	w.subscript = &loops.Var{Name: asciiName(d.Name()) + "_at", Phrase: "the pointer " + d.Name(), Type: loops.Index, Pos: t.pos(at)}
 	if !t.declaredInside(d) {
 		t.checkQualifiers(at, d.Name(), d)
 		t.pinType(t.plainName(d.NameTok())+"[0]", element)

@@ -88,6 +88,24 @@ static void skipping(int n, float *a) {
   }
 }
 
+static void two_runs(int n, int m, const float *a, float *b) {
+  int k = 0;
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < m; j++)
+      b[k++] = a[j];
+    for (int j = 0; j < n; j++)
+      b[k++] += 1;
+  }
+}
+
+static void ramps(int n, int m, const float *a, float *b) {
+  for (int i = 0; i < n; i++) {
+    int x = a[i];
+    for (int j = 0; j < m; j++, x += 3)
+      b[i * m + j] += x;
+  }
+}
+
 int main(void) {
   static float a[SIZE], b[SIZE], c[SIZE];
   static const int sizes[] = {-2, 0, 1, 7, 19, 33};
@@ -106,6 +124,8 @@ int main(void) {
     filtered(n * m, b, c);
     triangle(n, c + 50);
     skipping(n, b);
+    two_runs(n, m, a, c);
+    ramps(n, m, a, c);
     printf("%d", packed(n, m, b, c, 5));
     printf(" %u", strided(some * 2, b, c));
     printf(" %ld", kept(n, c));
