@@ -92,6 +92,7 @@ type Kernel struct {
 type Check struct {
 	Purpose string // a short sentence for the reader of the output
 	// Threshold is set if the check only asks whether the sizes are worth the fast path.
+	// It begins with work >= constant.
 	Threshold bool
 	Setup     []Stmt
 	Holds     *Expr // nil if there is nothing to test but Apart

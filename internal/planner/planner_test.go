@@ -18,6 +18,18 @@ import (
 // choose returns the most ambitious plan for some loops on x86-64-v4, which must be legal.
 func choose(t *testing.T, loops string, serial bool) *plan.Editor {
 	t.Helper()
+	editor, err := try(t, loops, serial)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := legal.Check(editor.Tree, editor.Analysis); err != nil {
+		t.Fatalf("%v: %v", editor.Applied, err)
+	}
+	return editor
+}
+
+func try(t *testing.T, loops string, serial bool) (*plan.Editor, error) {
+	t.Helper()
 	text := "void f(int n, int m, double A[n][n], double B[n][n], double C[n][n], double *x, double *y, int I[n][n], int *r) {\n" +
 		"int i, j, k, t;\n#pragma scop\n" + loops + "\n#pragma endscop\n}\n"
 	file, err := frontend.Parse("f.c", []byte(text), frontend.Options{})
@@ -32,14 +44,7 @@ func choose(t *testing.T, loops string, serial bool) *plan.Editor {
 	if err != nil {
 		t.Fatal(err)
 	}
-	editor, err := planner.Choose(region, deps.New(region), planner.Everything, planner.Options{Target: cpu, Serial: serial})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := legal.Check(editor.Tree, editor.Analysis); err != nil {
-		t.Fatalf("%v: %v", editor.Applied, err)
-	}
-	return editor
+	return planner.Choose(region, deps.New(region), planner.Everything, planner.Options{Target: cpu, Serial: serial})
 }
 
 // over spells loops from 1 to n over the given counters.
@@ -92,6 +97,14 @@ func TestPlans(t *testing.T) {
 				t.Errorf("the serial plan uses threads: %s", serial)
 			}
 		})
+	}
+}
+
+// Expanding A would take a copy of a tile of it for each iteration of a tile.
+func TestHugeExpansionIsRefused(t *testing.T) {
+	_, err := try(t, over("i")+"for (j = 1; j < i; j++) for (k = i + 1; k < n; k++) { A[j][i] = x[j] + A[i][j]; A[k][i-2] += B[k][i] * A[j][i]; }", false)
+	if err == nil || !strings.Contains(err.Error(), "larger than the region's own arrays") {
+		t.Errorf("got %v, want a refusal", err)
 	}
 }
 

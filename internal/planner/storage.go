@@ -70,20 +70,34 @@ func (p *planner) contract() {
 	}
 }
 
-// isModest reports whether what is left of an expanded array grows only with counters that
-// all subscript one array of the user's.
+// isModest reports whether what is left of an expanded array is a few caches large, or grows no
+// faster than one array of the user's, and only with counters that subscript it.
 func (p *planner) isModest(array *model.Array, users []*schedule.Leaf, scope int) bool {
 	writer := users[slices.IndexFunc(users, func(leaf *schedule.Leaf) bool { return leaf.Write.Array == array })]
-	const short = 1024
+	const short, few = 1024, 16
+	rank, fixed := 0, 1.0
+	for _, subscript := range writer.Write.Subscripts { // memory goes to the whole box
+		if x := p.sizes.extent(writer, scope, subscript); x.fits(2 * short) {
+			fixed *= float64(x.most)
+		} else {
+			rank++
+		}
+	}
+	if rank == 0 && fixed*float64(array.Var.Type.Size()) <= few*float64(p.Target.L2) {
+		return true
+	}
+	for ; fixed > few; fixed /= short {
+		rank++
+	}
 	var growing []*model.Loop
 	for _, s := range p.spans(writer, scope) {
-		if writer.Write.Uses(s.name) && !s.fits(short) {
+		if writer.Write.Uses(s.name) && !s.fits(2*short) {
 			growing = append(growing, writer.Loops[slices.Index(writer.Counters(), s.name)])
 		}
 	}
 	return slices.ContainsFunc(p.Tree.Region.Statements, func(s *model.Statement) bool {
 		return slices.ContainsFunc(s.Accesses(), func(a model.Access) bool {
-			return a.Array.Rank >= len(growing) && all(growing, func(loop *model.Loop) bool {
+			return a.Array.Rank >= rank && all(growing, func(loop *model.Loop) bool {
 				return slices.Contains(s.Loops, loop) && a.Uses(loop.Counter)
 			})
 		})

@@ -246,7 +246,6 @@ func (l *Library) gate(name string, kernels []*kernel) Function {
 }
 
 // sizeCheck returns a kernel's test of its estimated work, in terms of its inputs, or nil.
-// That is the first comparison of floating-point numbers in its checks.
 func sizeCheck(k *loops.Kernel) *loops.Expr {
 	values := map[*loops.Var]*loops.Expr{}
 	expand := func(e *loops.Expr) *loops.Expr {
@@ -258,12 +257,15 @@ func sizeCheck(k *loops.Kernel) *loops.Expr {
 				values[d.Var] = expand(d.Value)
 			}
 		}
+		if !check.Threshold {
+			continue
+		}
 		test := check.Holds
-		for test != nil && test.Op == loops.And {
+		for test.Op == loops.And {
 			test = test.Args[0]
 		}
-		if test != nil && test.Op == loops.GreaterEqual && test.Args[1].Op == loops.Const && test.Args[1].Type.IsFloat() && !uses.MayTrap(expand(test)) {
-			return expand(test)
+		if test = expand(test); !uses.MayTrap(test) {
+			return test
 		}
 	}
 	return nil
