@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"polyloop/internal/harness"
+	"polyloop/internal/plan"
 	"polyloop/internal/report"
 	"polyloop/internal/tune"
 )
@@ -75,7 +76,11 @@ func (t *tuneFlags) run(ctx context.Context, s *harness.Session, end time.Time, 
 		}
 		results = append(results, result)
 	}
-	return t.write(results, stdout, stderr)
+	given, err := plan.Parse(s.Pipeline.PlanFile, s.Pipeline.Plan)
+	if err != nil {
+		return err
+	}
+	return t.write(tune.PlanFile(given, results...), results, stdout, stderr)
 }
 
 // tuneWithProgress counts off the seconds of the budget.
@@ -97,8 +102,8 @@ func tuneWithProgress(ctx context.Context, subject *harness.Subject, stderr io.W
 	}
 }
 
-func (t *tuneFlags) write(results []*tune.Result, stdout, stderr io.Writer) error {
-	plans, toFile := tune.PlanFile(results...), t.output != "" && t.output != "-"
+func (t *tuneFlags) write(plans string, results []*tune.Result, stdout, stderr io.Writer) error {
+	toFile := t.output != "" && t.output != "-"
 	if toFile || !t.json {
 		if err := writeOutput(t.output, []byte(plans), stdout); err != nil {
 			return err

@@ -136,7 +136,7 @@ func TestOnlyAConfirmedWinnerIsWritten(t *testing.T) {
 	} {
 		r := &Result{Default: entry("parallel(i)"), Best: new(entry("parallel(j)"))}
 		r.confirm(defaults[:measure.MinRounds], test.times)
-		if got := PlanFile(r); !strings.HasSuffix(got, "\n"+test.want+"\n") {
+		if got := PlanFile(&plan.Document{}, r); !strings.HasSuffix(got, "\n"+test.want+"\n") {
 			t.Errorf("with times %v:\n%s", test.times, got)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"polyloop/internal/harness"
@@ -56,8 +57,8 @@ type Entry struct {
 	section *plan.Section
 }
 
-// PlanFile returns a plan file with the winners.
-func PlanFile(results ...*Result) string {
+// PlanFile returns a plan file with the winners, and with the given plans of regions that were not tuned.
+func PlanFile(given *plan.Document, results ...*Result) string {
 	var sections []plan.Section
 	for _, r := range results {
 		winner, how := r.Default, "the default plan; no faster one was confirmed"
@@ -68,6 +69,12 @@ func PlanFile(results ...*Result) string {
 			section := *winner.section
 			section.Comment = fmt.Sprintf("tuned for %v threads=%d: %s", r.Sizes, r.Threads, how)
 			sections = append(sections, section)
+		}
+	}
+	for _, name := range given.Regions() {
+		if !slices.ContainsFunc(sections, func(s plan.Section) bool { return s.Region == name }) {
+			steps, _ := given.For(name)
+			sections = append(sections, plan.Section{Region: name, Settings: given.Settings(name), Steps: steps})
 		}
 	}
 	return plan.Format(sections...)
