@@ -35,11 +35,10 @@ func (o *optFlags) checkArgs(command *cobra.Command, args []string) error {
 		}
 		return oneFile(command, args)
 	}
-	for _, flag := range []string{"output", "include", "define", "target"} {
-		if command.Flags().Changed(flag) {
-			return fmt.Errorf("--%s is for C; from Go, opt generates files beside the source that serve every CPU", flag)
-		}
+	if command.Flags().Changed("output") {
+		return errors.New("--output is for C; from Go, opt generates files beside the source")
 	}
+	noteUnused(command)
 	return nil
 }
 
@@ -55,7 +54,9 @@ func (o *optFlags) runGo(args []string, options pipeline.Options, stdout, stderr
 	if err != nil {
 		return err
 	}
-	options.Target.ISA = target.AVX512 // report on the same kernels on every machine
+	if o.target == "native" {
+		options.Target.ISA = target.AVX512 // report on the same kernels on every machine
+	}
 	wanted, marked := map[string][]byte{}, false
 	for _, name := range sources {
 		text, err := readInput(name)

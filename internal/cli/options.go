@@ -97,5 +97,15 @@ func oneFile(command *cobra.Command, args []string) error {
 	if namesGo(args[0]) && !pipeline.IsGo(args[0]) {
 		return fmt.Errorf("%s takes one source file, and only opt takes packages such as %s", command.Name(), args[0])
 	}
+	if pipeline.IsGo(args[0]) {
+		noteUnused(command)
+	}
 	return nil
+}
+
+// noteUnused warns of the shared flags that mean nothing for Go.
+func noteUnused(command *cobra.Command) {
+	if command.Flags().Changed("include") || command.Flags().Changed("define") {
+		command.PrintErrln("polyloop: warning: -I and -D have no effect on Go")
+	}
 }
