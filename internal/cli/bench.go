@@ -136,7 +136,7 @@ func (b *benchFlags) listToolchains() error {
 }
 
 func (b *benchFlags) run(ctx context.Context, s *harness.Session, stdout, stderr io.Writer) error {
-	subjects, err := b.subjects(s)
+	subjects, err := b.subjects(s, stderr)
 	if err != nil {
 		return err
 	}
@@ -155,17 +155,15 @@ func (b *benchFlags) run(ctx context.Context, s *harness.Session, stdout, stderr
 	return b.write(benches, stdout)
 }
 
-func (b *benchFlags) subjects(s *harness.Session) ([]*harness.Subject, error) {
+func (b *benchFlags) subjects(s *harness.Session, stderr io.Writer) ([]*harness.Subject, error) {
 	if b.functions != nil {
 		subject, err := s.Function(b.functions...)
 		return []*harness.Subject{subject}, err
 	}
-	if len(b.variants) == 0 {
-		return s.Regions()
+	if len(b.variants) > 0 { // the regions are those that the first plan applies to
+		s.Pipeline.Plan, s.Pipeline.PlanFile = b.variants[0].text, b.variants[0].file
 	}
-	// The regions are those that the first plan applies to.
-	s.Pipeline.Plan, s.Pipeline.PlanFile = b.variants[0].text, b.variants[0].file
-	return s.Regions()
+	return regionsToMeasure(s, stderr)
 }
 
 func (b *benchFlags) variantsOf(subject *harness.Subject) []harness.Variant {

@@ -66,7 +66,7 @@ llvm-mca are all optional: the report says what is missing, and how to get it.`,
 }
 
 func (p *profileFlags) run(ctx context.Context, s *harness.Session, stdout, stderr io.Writer) error {
-	subjects, err := s.Regions()
+	subjects, err := regionsToMeasure(s, stderr)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"runtime"
@@ -15,6 +16,7 @@ import (
 	"github.com/mattn/go-shellwords"
 	"github.com/spf13/cobra"
 
+	"polyloop/internal/diag"
 	"polyloop/internal/harness"
 )
 
@@ -129,6 +131,16 @@ func runTrials(command *cobra.Command, name string, options harness.Options, use
 		err = errors.New("interrupted")
 	}
 	return failed(err)
+}
+
+// regionsToMeasure returns those of a session, and says which functions it leaves out.
+func regionsToMeasure(s *harness.Session, stderr io.Writer) ([]*harness.Subject, error) {
+	subjects, err := s.Regions()
+	if err == nil && len(s.PassedOver) > 0 {
+		fmt.Fprintln(stderr, diag.At(diag.Pos{File: s.File.Name}, "not run, since opt leaves their loops alone: %s", strings.Join(s.PassedOver, ", ")).
+			WithHint("name one with --func"))
+	}
+	return subjects, err
 }
 
 // withSession reads a file for the harness, and removes all that use has built from it.

@@ -62,7 +62,7 @@ summary to standard error. Tune with the sizes, threads and compiler that you wi
 }
 
 func (t *tuneFlags) run(ctx context.Context, s *harness.Session, end time.Time, stdout, stderr io.Writer) error {
-	subjects, err := s.Regions()
+	subjects, err := regionsToMeasure(s, stderr)
 	if err != nil {
 		return err
 	}

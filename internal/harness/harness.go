@@ -47,6 +47,8 @@ type Session struct {
 	Options
 	Dir  string
 	File *loops.File
+	// PassedOver holds the functions that Regions left out, since opt leaves all their loops alone.
+	PassedOver []string
 
 	language language
 	macros   []string   // those of the Sizes that are
@@ -160,7 +162,19 @@ func (s *Session) outcomes(opts pipeline.Options) (found []pipeline.Outcome, ref
 		refusal = new(*all[0].Refusal)
 		refusal.Cause = "no loop has a model, so the extents of the arrays are unknown: " + refusal.Cause
 	}
-	return append(found, pipeline.Optimised(result.Nests...)...), refusal, nil
+	found = append(found, pipeline.Optimised(result.Nests...)...)
+	s.PassedOver = passedOver(result.Nests, found)
+	return found, refusal, nil
+}
+
+// passedOver returns the functions that have a nest with a model, but none of the chosen ones.
+func passedOver(nests, chosen []pipeline.Outcome) (functions []string) {
+	for _, nest := range nests {
+		if nest.Model != nil && !slices.ContainsFunc(chosen, func(o pipeline.Outcome) bool { return o.Func == nest.Func }) {
+			functions = append(functions, nest.Func)
+		}
+	}
+	return slices.Compact(functions)
 }
 
 // Function returns a subject that calls a whole function. The extents of its arrays come from the
