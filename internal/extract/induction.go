@@ -82,7 +82,7 @@ func steppingIn(body []loops.Stmt) []*loops.Var {
 func (in *induction) eliminate(body []loops.Stmt) []loops.Stmt {
 	v := in.variable
 	if outlives(v) {
-		in.value = firstValue(v).As(loops.Index)
+		in.value = v.FirstValue().As(loops.Index)
 	} else if v.Source != "" {
 		in.value = loops.Ref(v).As(loops.Index)
 	}
@@ -91,11 +91,6 @@ func (in *induction) eliminate(body []loops.Stmt) []loops.Stmt {
 		closed = append(closed, &loops.Assign{Target: loops.Ref(v), Value: in.substitute(loops.Ref(v)), Pos: v.Pos})
 	}
 	return closed
-}
-
-// firstValue returns what a private variable holds before the region, as an input that nothing changes.
-func firstValue(v *loops.Var) *loops.Expr {
-	return loops.Ref(&loops.Var{Name: v.Name + "_first", Type: v.Type, Source: v.Source, Pos: v.Pos})
 }
 
 func (in *induction) substitute(e *loops.Expr) *loops.Expr {
@@ -204,7 +199,7 @@ func (in *induction) loop(s loops.For) loops.Stmt {
 		return &s
 	}
 	if v := s.Counter; in.depth == 0 && v.Source != "" && !v.Shared && in.stores[v] == 1 {
-		s.Init = s.Init.Replace(loops.Ref(v), firstValue(v))
+		s.Init = s.Init.Replace(loops.Ref(v), v.FirstValue())
 	}
 	before, step := in.value, in.stepOf(&s)
 	if in.failed = in.failed || in.isReadBy(s.Cond); !in.isStable(s.Init) {

@@ -59,6 +59,10 @@ func Unswap(body []Stmt) ([]Stmt, *Rotation, *diag.Diagnostic) {
 	if loads(body[at+1:], rotation.Targets) {
 		return refuse("the buffers are used again after the loop that swaps them", "end the region with that loop")
 	}
+	// As in while (steps--). Trips is spelled for after the kernel, which must not have changed the counter.
+	if v := loop.Counter; v.Source != "" && !v.LiveOut && !v.Shared && CountStores(body)[v] == 1 {
+		loop.Init = loop.Init.Replace(Ref(v), v.FirstValue())
+	}
 	changing := slices.AppendSeq(slices.Clone(rotation.Targets), maps.Keys(CountStores(body[at:at+1])))
 	if rotation.Trips = loop.Trips(); rotation.Trips == nil || loads([]Stmt{&Declare{Value: rotation.Trips}}, changing) {
 		return refuse("the loop that swaps buffers has no fixed start and end", "write it with a counter of its own, and < or >")

@@ -38,3 +38,8 @@ type Var struct {
 	// LiveOut is set unless the value that the region leaves is provably never read.
 	LiveOut bool
 }
+
+// FirstValue returns what a scalar that is not Shared holds before the region, as an input that nothing changes.
+func (v *Var) FirstValue() *Expr {
+	return Ref(&Var{Name: v.Name + "_first", Type: v.Type, Source: v.Source, Pos: v.Pos})
+}

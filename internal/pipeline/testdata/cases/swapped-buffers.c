@@ -40,7 +40,7 @@ static double *rotated(int steps, int n, double *old, double *now, double *next)
 
 static void fields(int steps, struct field *f) {
 #pragma scop
-  for (int t = 1; t <= steps; t++) {
+  while (steps-- > 0) {
     for (int i = 1; i < f->n; i++)
       f->next[i] = f->now[i - 1] - f->now[i];
     SWAP(f->now, f->next);

@@ -35,7 +35,7 @@ func grid(n, m, k int, flag bool, a, b, c []float64, g, h [][]float64, u []uint8
 
 //polyloop:optimize rotatedTwin
 func rotated(n, m, k int, flag bool, a, b, c []float64, g, h [][]float64, u []uint8, s *floats) float64 {
-	for t := k; t >= 1; t-- {
+	for ; k >= 1; k-- {
 		a, s.data, c = s.data, c, a
 		for i := 1; i < m-1; i++ {
 			c[i] = s.data[i-1] + s.data[i+1] - a[i]
