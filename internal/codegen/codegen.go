@@ -51,12 +51,13 @@ func Generate(kernel *loops.Kernel, tree *schedule.Tree, analysis *deps.Analysis
 	if err != nil {
 		return err
 	}
+	kernel.Scratch = scratch
+	kernel.Body = append(g.locals[nil], g.nest(tree.Root(), context{known: presburger.Where(tree.Region.Assumed.Hull()...), threaded: opts.Serial})...)
 	var worthwhile []loops.Check
 	if !opts.Force {
-		worthwhile = append(worthwhile, g.sizeCheck(analysis, len(scratch), opts.Target))
+		worthwhile = append(worthwhile, g.sizeCheck(analysis, kernel, opts.Target))
 	}
-	kernel.Entry, kernel.Scratch = guard.Checks(tree.Region, worthwhile...), scratch
-	kernel.Body = append(g.locals[nil], g.nest(tree.Root(), context{known: presburger.Where(tree.Region.Assumed.Hull()...), threaded: opts.Serial})...)
+	kernel.Entry = guard.Checks(tree.Region, worthwhile...)
 	return nil
 }
 

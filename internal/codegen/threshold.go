@@ -13,17 +13,19 @@ import (
 
 // How long the source must take, in cycles, for a kernel to pay even on its first call.
 const (
-	// minCycles pays for the checks, for partial tiles, and for fetching more code.
+	// minCycles pays for the checks and for partial tiles.
 	minCycles = 100_000
+	// cyclesPerOperation pays for fetching the code of a vector operation from memory.
+	cyclesPerOperation = 200
 	// minStreamingCycles applies to a source that compilers vectorise well. Only threads
 	// and cache tiles beat it.
-	minStreamingCycles = 600_000
-	// cyclesPerBuffer pays for the page faults of one scratch buffer.
-	cyclesPerBuffer = 250_000
+	minStreamingCycles = 1_000_000
+	// cyclesPerBuffer pays for the page faults of one scratch buffer. Beyond three, they are small ones.
+	cyclesPerBuffer = 500_000
 )
 
 // sizeCheck returns the test that the region is large enough to gain.
-func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int, t target.Target) loops.Check {
+func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t target.Target) loops.Check {
 	source, least := baseline{schedule.New(g.tree.Region), analysis, map[*schedule.Loop]bool{}}, float64(minStreamingCycles)
 	cycles := g.work(g.tree.Root(), func(leaf *schedule.Leaf) float64 {
 		const perOperation, compilerLanes, leastChain = 0.25, 32, 2
@@ -33,7 +35,14 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, buffers int, t target.Tar
 		least = minCycles
 		return max((size(leaf.Source)+libraryWork(leaf.Source))*perOperation, leastChain)
 	})
-	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, cycles, number(max(least, float64(buffers*cyclesPerBuffer))))}
+	code := 0
+	loops.WalkExprs(kernel.Body, func(e *loops.Expr) {
+		if e.Lanes > 0 && len(e.Args) > 0 {
+			code++
+		}
+	})
+	least = max(least, float64(code*cyclesPerOperation), float64(min(len(kernel.Scratch), 3)*cyclesPerBuffer))
+	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, cycles, number(least))}
 	for _, leaf := range deepest(g.tree.Root()) {
 		for _, level := range leaf.Path {
 			counters := leaf.CountersIn(level.At)
