@@ -69,6 +69,12 @@ The exit status is 0 if done, 1 if failed and 2 for wrong usage.`,
 		RunE:          func(*cobra.Command, []string) error { return errors.New("no command given") },
 	}
 	root.AddCommand(optCommand(), ccCommand(), explainCommand(), verifyCommand(), benchCommand(), profileCommand(), tuneCommand(), calcCommand())
+	root.InitDefaultHelpCmd()
+	help, _, _ := root.Find([]string{"help"})
+	help.Args = func(_ *cobra.Command, args []string) error {
+		_, _, err := root.Find(args)
+		return err
+	}
 	return root
 }
 

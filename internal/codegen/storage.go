@@ -10,6 +10,7 @@ import (
 	"polyloop/internal/lower"
 	"polyloop/internal/model"
 	"polyloop/internal/schedule"
+	"polyloop/internal/target"
 	"polyloop/presburger"
 )
 
@@ -58,8 +59,29 @@ func (g *generator) layOut(analysis *deps.Analysis) ([]loops.Buffer, error) {
 			allocation.Extents = append(allocation.Extents, extent)
 		}
 		heap = append(heap, allocation)
+		g.tighten(layout, buffer)
 	}
 	return heap, nil
+}
+
+// tighten moves the rows of a tile's buffer together if the whole loop is shorter than a tile.
+// The rest of the memory is then never touched.
+func (g *generator) tighten(layout *lower.Layout, buffer *schedule.Buffer) {
+	row := &layout.Axes[len(layout.Axes)-1]
+	if buffer.Packed || len(layout.Axes) < 2 || !row.Extent.IsConstant() || row.Extent.Constant() < target.CacheLine {
+		return
+	}
+	values := g.written(buffer.Array, row.Subscript, layout.Scope)
+	h := header{dim: subscript, stride: stride{step: 1}}
+	last := h.solveAll(values.Shadow(schedule.Dims(0, layout.Scope)...).Hull(), -1)
+	if len(last) == 0 || !values.Implies(presburger.GE(row.Origin, presburger.Expr{})) {
+		return
+	}
+	perLine := int64(target.CacheLine / layout.Var.Type.Size())
+	length := g.Scope.Expr(last[0].affine.FloorDiv(perLine).Plus(1).Scale(perLine))
+	v := &loops.Var{Name: layout.Var.Name + "_row", Type: loops.Index}
+	g.locals[nil] = append(g.locals[nil], &loops.Declare{Var: v, Value: loops.Apply(loops.Min, length, g.Scope.Expr(row.Extent))})
+	g.Scope["#"+v.Name], row.Extent = v, presburger.Var("#"+v.Name)
 }
 
 func constantLength(layout *lower.Layout) (int64, bool) {
@@ -81,7 +103,7 @@ func (g *generator) box(buffer *schedule.Buffer) (*lower.Layout, error) {
 	users := g.tree.Users(array)
 	lanes := make([]int, array.Rank) // how deep the deepest leaf is whose lanes run along each dimension
 	for i := range array.Rank {
-		var values presburger.Set
+		values := g.written(array, i, layout.Scope)
 		for _, leaf := range users {
 			for _, access := range g.placed[leaf].Accesses() {
 				if access.Array != array {
@@ -89,9 +111,6 @@ func (g *generator) box(buffer *schedule.Buffer) (*lower.Layout, error) {
 				}
 				if last := len(leaf.Path) - 1; last >= 0 && leaf.Path[last].Loop.Mark == schedule.Vector && access.Subscripts[i].Uses(schedule.Dim(last)) {
 					lanes[i] = max(lanes[i], len(leaf.Loops))
-				}
-				if access.SameCell(g.placed[leaf].Write) { // every cell that is read has been written
-					values = values.Union(g.values(leaf, access.Subscripts[i], layout.Scope))
 				}
 			}
 		}
@@ -112,9 +131,16 @@ func (g *generator) box(buffer *schedule.Buffer) (*lower.Layout, error) {
 // subscript is the name of the value of a subscript.
 const subscript = "#subscript"
 
-// values returns the values of e in each iteration of a leaf's outer loops.
-func (g *generator) values(leaf *schedule.Leaf, e presburger.Expr, outer int) presburger.Set {
-	return g.placed[leaf].Domain.And(presburger.EQ(presburger.Var(subscript), e)).Shadow(schedule.Dims(outer, len(leaf.Path))...)
+// written returns the values of one subscript of a buffer in each iteration of the outer loops.
+// Every cell that is read has been written.
+func (g *generator) written(array *model.Array, dimension, outer int) (values presburger.Set) {
+	for _, leaf := range g.tree.Leaves {
+		if placed := g.placed[leaf]; placed.Write.Array == array {
+			at := presburger.EQ(presburger.Var(subscript), placed.Write.Subscripts[dimension])
+			values = values.Union(placed.Domain.And(at).Shadow(schedule.Dims(outer, len(leaf.Path))...))
+		}
+	}
+	return values
 }
 
 // axisFor picks an origin, in terms of the outer loops, from which the values reach least far.

@@ -15,13 +15,13 @@ import (
 const (
 	// minCycles pays for the checks and for partial tiles.
 	minCycles = 100_000
-	// cyclesPerOperation pays for fetching the code of a vector operation from memory.
-	cyclesPerOperation = 200
+	// cyclesPerOperation pays for fetching the code of a vector operation, and the scalar code around it.
+	cyclesPerOperation = 750
 	// minStreamingCycles applies to a source that compilers vectorise well. Only threads
 	// and cache tiles beat it.
 	minStreamingCycles = 1_000_000
-	// cyclesPerBuffer pays for the page faults of one scratch buffer. Beyond three, they are small ones.
-	cyclesPerBuffer = 500_000
+	// cyclesPerBuffer pays for the page faults of one scratch buffer.
+	cyclesPerBuffer = 250_000
 )
 
 // sizeCheck returns the test that the region is large enough to gain.
@@ -41,7 +41,7 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t t
 			code++
 		}
 	})
-	least = max(least, float64(code*cyclesPerOperation), float64(min(len(kernel.Scratch), 3)*cyclesPerBuffer))
+	least = max(least, float64(code*cyclesPerOperation+len(kernel.Scratch)*cyclesPerBuffer))
 	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, cycles, number(least))}
 	for _, leaf := range deepest(g.tree.Root()) {
 		for _, level := range leaf.Path {
