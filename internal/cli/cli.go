@@ -32,6 +32,7 @@ func failed(err error) error {
 // Run carries out a command line, given without the program's name, and returns the exit status.
 func Run(args []string, stdout, stderr io.Writer) int {
 	root := Command()
+	refuseUnknownTopics(root)
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -69,13 +70,17 @@ The exit status is 0 if done, 1 if failed and 2 for wrong usage.`,
 		RunE:          func(*cobra.Command, []string) error { return errors.New("no command given") },
 	}
 	root.AddCommand(optCommand(), ccCommand(), explainCommand(), verifyCommand(), benchCommand(), profileCommand(), tuneCommand(), calcCommand())
+	return root
+}
+
+// refuseUnknownTopics makes "help nonsense" wrong usage.
+func refuseUnknownTopics(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	help, _, _ := root.Find([]string{"help"})
 	help.Args = func(_ *cobra.Command, args []string) error {
 		_, _, err := root.Find(args)
 		return err
 	}
-	return root
 }
 
 // version returns what the go command recorded: a tag, or a commit and its date.

@@ -23,7 +23,11 @@ func TestScripts(t *testing.T) {
 	testenv.Tool(t, "gcc")
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "needs": needs},
+		Setup: func(env *testscript.Env) error {
+			env.Values[currentTest{}] = env.T()
+			return nil
+		},
 	})
 }
 
@@ -40,3 +44,11 @@ func status(script *testscript.TestScript, _ bool, args []string) {
 		script.Fatalf("exit status %d, want %s", got, args[0])
 	}
 }
+
+// needs is the script command "needs PROGRAM". It skips the rest if that is missing, or fails under CI=true.
+func needs(script *testscript.TestScript, _ bool, args []string) {
+	testenv.Tool(script.Value(currentTest{}).(testing.TB), args[0])
+}
+
+// currentTest is the key under which a script keeps its test.
+type currentTest struct{}

@@ -27,11 +27,3 @@ func TestGoScripts(t *testing.T) {
 	}
 	testscript.Run(t, params)
 }
-
-// needs is the script command "needs PROGRAM". It skips the rest if that is missing, or fails under CI=true.
-func needs(script *testscript.TestScript, _ bool, args []string) {
-	testenv.Tool(script.Value(currentTest{}).(testing.TB), args[0])
-}
-
-// currentTest is the key under which a script keeps its test.
-type currentTest struct{}
