@@ -235,13 +235,14 @@ func (in *induction) ownLoop(loop *loops.For) loops.Stmt {
 }
 
 // stepOf returns what each iteration of a loop adds to the variable, or nil if that varies.
+// A step must not trap, since the closed form computes it even if the loop is empty.
 func (in *induction) stepOf(loop *loops.For) *loops.Expr {
 	trial := *in
 	trial.value, trial.spans = loops.Ref(in.variable).As(loops.Index), nil
 	if trial.inside(loop); trial.value == nil {
 		return nil
 	}
-	if step := in.added(trial.value); step != nil && in.isStable(step) {
+	if step := in.added(trial.value); step != nil && in.isStable(step) && !step.MayTrap() {
 		return step
 	}
 	return nil

@@ -177,6 +177,17 @@ func (e *Expr) Replace(old, replacement *Expr) *Expr {
 	})
 }
 
+// MayTrap reports whether e reads an array or divides integers by what may be zero, so
+// that it must not be evaluated unless the source would.
+func (e *Expr) MayTrap() (may bool) {
+	e.Walk(func(e *Expr) bool {
+		divides := (e.Op == Div || e.Op == Rem) && e.Type.IsInteger()
+		may = may || e.Var != nil && len(e.Args) > 0 || divides && (e.Args[1].Op != Const || e.Args[1].Int <= 0)
+		return !may
+	})
+	return may
+}
+
 // Same reports whether e and f are the same tree, positions aside.
 func (e *Expr) Same(f *Expr) bool {
 	return e == f || e.Op == f.Op && e.Type == f.Type && e.Lanes == f.Lanes && e.Var == f.Var &&

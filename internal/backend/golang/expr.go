@@ -9,7 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"polyloop/internal/backend/uses"
 	"polyloop/internal/loops"
 )
 
@@ -169,7 +168,7 @@ func (f *function) shift(e *loops.Expr) spelling {
 
 func (f *function) selection(e *loops.Expr) spelling {
 	test, yes, no := f.expr(e.Args[0]).text, f.typed(e.Args[1]).text, f.expr(e.Args[2]).text
-	if uses.MayTrap(e.Args[1]) || uses.MayTrap(e.Args[2]) {
+	if e.Args[1].MayTrap() || e.Args[2].MayTrap() {
 		return primary(fmt.Sprintf("func() %s {\nif %s {\nreturn %s\n}\nreturn %s\n}()", e.Type, test, yes, no))
 	}
 	return callOf(f.helper("Choose"), test, yes, no)

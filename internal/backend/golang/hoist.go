@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"polyloop/internal/backend/poly"
-	"polyloop/internal/backend/uses"
 	"polyloop/internal/loops"
 )
 
@@ -69,7 +68,7 @@ func (f *function) hoistedLoop(s *loops.For) {
 }
 
 func (h *hoister) isInvariant(e *loops.Expr) bool {
-	invariant := !uses.MayTrap(e)
+	invariant := !e.MayTrap()
 	e.Walk(func(e *loops.Expr) bool {
 		invariant = invariant && !h.changing[e.Var]
 		return invariant

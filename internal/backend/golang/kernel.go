@@ -264,7 +264,7 @@ func sizeCheck(k *loops.Kernel) *loops.Expr {
 		for test.Op == loops.And {
 			test = test.Args[0]
 		}
-		if test = expand(test); !uses.MayTrap(test) {
+		if test = expand(test); !test.MayTrap() {
 			return test
 		}
 	}

@@ -191,14 +191,3 @@ func Inputs(k *loops.Kernel) []*Use {
 		return u.Source == "" || slices.ContainsFunc(k.Scratch, func(b loops.Buffer) bool { return b.Var == u.Var })
 	})
 }
-
-// MayTrap reports whether e reads an array or divides integers by what may be zero, so
-// that it must not be evaluated unless the source would.
-func MayTrap(e *loops.Expr) (may bool) {
-	e.Walk(func(e *loops.Expr) bool {
-		divides := (e.Op == loops.Div || e.Op == loops.Rem) && e.Type.IsInteger()
-		may = may || e.Var != nil && len(e.Args) > 0 || divides && (e.Args[1].Op != loops.Const || e.Args[1].Int <= 0)
-		return !may
-	})
-	return may
-}

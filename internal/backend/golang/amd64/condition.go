@@ -5,7 +5,6 @@ import (
 
 	"github.com/mmcloughlin/avo/operand"
 
-	"polyloop/internal/backend/uses"
 	"polyloop/internal/loops"
 )
 
@@ -22,7 +21,7 @@ func (c condition) negated() condition {
 
 // conditions returns tests that all hold if a scalar does. Their operands are computed already.
 func (f *function) conditions(e *loops.Expr) []condition {
-	if e.Op == loops.And && !uses.MayTrap(e.Args[1]) {
+	if e.Op == loops.And && !e.Args[1].MayTrap() {
 		return append(f.conditions(e.Args[0]), f.conditions(e.Args[1])...)
 	}
 	return []condition{f.condition(e)}
@@ -55,7 +54,7 @@ func (f *function) pick(c condition, yes, no *value) *value {
 // conditional evaluates Select, And or Or. A scalar's jumps around an operand that may trap.
 func (f *function) conditional(e *loops.Expr) *value {
 	test, s := e.Args[0], shapeOf(e)
-	switch lazy := e.Lanes == 0 && slices.ContainsFunc(e.Args[1:], uses.MayTrap); {
+	switch lazy := e.Lanes == 0 && slices.ContainsFunc(e.Args[1:], (*loops.Expr).MayTrap); {
 	case lazy && e.Op == loops.And:
 		return f.conditional(loops.Apply(loops.Select, test, e.Args[1], loops.Int(loops.Bool, 0)))
 	case lazy && e.Op == loops.Or:
