@@ -26,7 +26,7 @@ const repository = "../.."
 // error, and "[exit status N]" if it fails. There, "..." stands for any text in a line, and as a
 // line of its own for any lines.
 func TestDocs(t *testing.T) {
-	for _, page := range []string{"docs/tutorial.md", "docs/plans.md", "docs/calc.md", "docs/explain.md"} {
+	for _, page := range []string{"README.md", "docs/tutorial.md", "docs/plans.md", "docs/calc.md", "docs/explain.md"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			checkPage(t, filepath.Join(repository, page))
