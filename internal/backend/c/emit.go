@@ -61,10 +61,13 @@ func insertions(file *loops.File, kernels []*loops.Kernel, t target.Target) []in
 // preludes places the prelude before the first kernel. If another -D could compile a
 // later kernel without that one, it gets a copy, and a guard keeps the first copy only.
 func (l *library) preludes(text []byte, kernels []*loops.Kernel) []insertion {
-	regions := []*loops.Region{kernels[0].Region}
+	regions, start, depth := []*loops.Region{kernels[0].Region}, kernels[0].Region.FuncStart, 0
+	directives := regexp.MustCompile(`(?:^|[\r\n])[ \t]*#[ \t]*(if|el|endif)`)
 	for _, k := range kernels[1:] {
-		if leavesConditional(text[regions[len(regions)-1].FuncStart:k.Region.FuncStart]) {
-			regions = append(regions, k.Region)
+		between := directives.FindAllSubmatch(text[start:max(start, k.Region.FuncStart)], -1)
+		start = max(start, k.Region.FuncStart)
+		if depth = depthAfter(between, depth); depth < 0 {
+			regions, depth = append(regions, k.Region), 0
 		}
 	}
 	prelude := l.prelude()
@@ -79,20 +82,19 @@ func (l *library) preludes(text []byte, kernels []*loops.Kernel) []insertion {
 	return preludes
 }
 
-// leavesConditional reports whether text ends a branch of an #if that it did not open.
-func leavesConditional(text []byte) bool {
-	depth := 0
-	for _, match := range regexp.MustCompile(`(?:^|[\r\n])[ \t]*#[ \t]*(if|el|endif)`).FindAllSubmatch(text, -1) {
+// depthAfter returns how many #ifs are open after some directives, or -1 once they end an arm that none of them opened.
+func depthAfter(directives [][][]byte, depth int) int {
+	for _, match := range directives {
 		switch directive := string(match[1]); {
 		case directive == "if":
 			depth++
 		case depth == 0:
-			return true
+			return -1
 		case directive == "endif":
 			depth--
 		}
 	}
-	return false
+	return depth
 }
 
 // linesAbove inserts whole lines before the function of a region, which may be in the middle of a line.

@@ -31,10 +31,7 @@ type compiler struct {
 func newCompiler(main *source, opts Options) *compiler {
 	pos, system := diag.Pos{File: main.name}, opts.System
 	if system == nil {
-		var err error
-		if system, err = Probe(defaultCompiler(pos)); err != nil {
-			refuse(pos, compilerHint, "%v", err)
-		}
+		system = defaultSystem(pos)
 	}
 	config, err := system.config(opts.Includes)
 	if err != nil {

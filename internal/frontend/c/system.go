@@ -2,6 +2,7 @@ package c
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -91,18 +92,40 @@ func (s *System) accepts(name string, text []byte, opts Options) bool {
 	return check.Run() == nil
 }
 
-// defaultCompiler returns the command $CC, or else cc, gcc or clang.
-func defaultCompiler(pos diag.Pos) []string {
-	if command, err := shellwords.Parse(filepath.ToSlash(os.Getenv("CC"))); err == nil && len(command) > 0 {
-		return command
+// Compiler returns the command of a C compiler: the one that is named, else $CC, else cc, gcc or clang.
+// A name may have flags after it, but is first tried whole, as a path with spaces.
+func Compiler(name string) ([]string, error) {
+	candidates := []string{"cc", "gcc", "clang"}
+	if name = cmp.Or(name, os.Getenv("CC")); strings.TrimSpace(name) != "" {
+		candidates = []string{name}
 	}
-	for _, name := range []string{"cc", "gcc", "clang"} {
-		if _, err := exec.LookPath(name); err == nil {
-			return []string{name}
+	for _, candidate := range candidates {
+		words, _ := shellwords.Parse(filepath.ToSlash(candidate))
+		for _, command := range [][]string{{candidate}, words} {
+			if len(command) > 0 && isInstalled(command[0]) {
+				return command, nil
+			}
 		}
 	}
-	refuse(pos, compilerHint, "no C compiler was found to supply the system's headers and macros")
-	return nil
+	return nil, diag.At(diag.Pos{}, "the C compiler %s was not found", candidates[0]).WithHint(compilerHint)
+}
+
+func isInstalled(program string) bool {
+	_, err := exec.LookPath(program)
+	return err == nil
+}
+
+// defaultSystem probes the compiler that is used if the caller names none.
+func defaultSystem(pos diag.Pos) *System {
+	command, err := Compiler("")
+	if missing, ok := errors.AsType[*diag.Diagnostic](err); ok {
+		refuse(pos, compilerHint, "%s; it supplies the system's headers and macros", missing.Cause)
+	}
+	system, err := Probe(command)
+	if err != nil {
+		refuse(pos, compilerHint, "%v", err)
+	}
+	return system
 }
 
 const compilerHint = "install gcc or clang, or name one in the variable CC"
