@@ -10,7 +10,8 @@ import (
 // of them by one.
 func (s Set) Coalesce() Set {
 	record("coalesce", nil, s)
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return s.with(sv.coalesce(s.transform(sv.simplify).disjuncts))
 }
 
@@ -18,7 +19,8 @@ func (s Set) Coalesce() Set {
 // disjuncts, each with its constant relaxed until it holds on all of s.
 func (s Set) Hull() []Constraint {
 	record("hull", nil, s)
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	disjuncts := s.transform(sv.simplify).disjuncts
 	switch len(disjuncts) {
 	case 0:

@@ -11,8 +11,10 @@ import (
 // Count returns the number of points of s, or false if it is infinite. A parameter that s
 // uses counts as one more coordinate. The time does not grow with the number of points.
 func (s Set) Count() (*big.Int, bool) {
-	sv, names := newSolver(), append(s.Params(), s.tuple.dims()...)
+	sv := takeSolver()
+	defer sv.release()
 	sv.work.Steps *= 4 // its steps are cheap ones
+	names := append(s.Params(), s.tuple.dims()...)
 	var total exact.Int
 	for i := range s.disjuncts {
 		for _, c := range sv.subtract(s.disjuncts[i:i+1], s.disjuncts[:i]) {

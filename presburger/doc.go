@@ -15,7 +15,7 @@
 //
 //   - Make: [ParseSet], [ParseMap], or [Var], [GE] and [Where] with [NewSet] and [NewMap]
 //   - Combine: [Set.Union], [Set.Intersect], [Set.Subtract], [Set.Apply], [Map.Then], [Map.Inverse]
-//   - Ask: [Set.IsEmpty], [Set.IsSubset], [Set.Sample], [Set.Min], [Set.Count]
+//   - Ask: [Set.IsEmpty], [Set.Meets], [Set.Implies], [Set.IsSubset], [Set.Sample], [Set.Min], [Set.Count]
 //   - Project: [Set.Eliminate], [Map.Domain], [Map.Range], [Map.Deltas], [Map.LexMin]
 //   - Tidy: [Set.Simplify], [Set.Coalesce], [Set.Gist]
 //   - Take apart: [Set.Disjuncts], [Expr.Terms]

@@ -38,7 +38,7 @@ func ExampleSet_Eliminate() {
 func ExampleSet_LexMax() {
 	odd := must(presburger.ParseSet("[n] -> { [i] : 0 <= i < n and i mod 2 = 1 }"))
 	fmt.Println(odd.LexMax())
-	// Output: [n] -> { [2*floor((n)/2) - 1] : n >= 2 }
+	// Output: [n] -> { [2*floor(n/2) - 1] : n >= 2 }
 }
 
 func ExampleSet_Gist() {

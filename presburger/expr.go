@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strconv"
 	"strings"
 
 	"polyloop/presburger/internal/exact"
@@ -283,41 +282,6 @@ func compareAtoms(a, b Term) int {
 		return 1
 	}
 	return cmp.Or(cmp.Compare(a.Div.Denominator, b.Div.Denominator), a.Div.Numerator.Compare(b.Div.Numerator))
-}
-
-// String returns e in isl's notation.
-func (e Expr) String() string {
-	var text strings.Builder
-	write := func(coefficient int64, atom string) {
-		digits, negative := strings.CutPrefix(strconv.FormatInt(coefficient, 10), "-")
-		switch {
-		case negative && text.Len() > 0:
-			text.WriteString(" - ")
-		case negative:
-			text.WriteString("-")
-		case text.Len() > 0:
-			text.WriteString(" + ")
-		}
-		switch {
-		case atom == "":
-			text.WriteString(digits)
-		case digits == "1":
-			text.WriteString(atom)
-		default:
-			text.WriteString(digits + "*" + atom)
-		}
-	}
-	for _, t := range e.terms {
-		if t.Div != nil {
-			write(t.Coefficient, fmt.Sprintf("floor((%v)/%d)", t.Div.Numerator, t.Div.Denominator))
-		} else {
-			write(t.Coefficient, spell(t.Name))
-		}
-	}
-	if e.constant != 0 || e.IsConstant() {
-		write(e.constant, "")
-	}
-	return text.String()
 }
 
 // GCD returns the non-negative greatest common divisor of a and b.

@@ -10,7 +10,8 @@ import (
 // It makes no new division, and eliminates those that use one of the names.
 func (s Set) Shadow(names ...string) Set {
 	record("shadow", names, s)
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return s.transform(func(c conjunction) (conjunction, bool) {
 		if !sv.feasible(c) {
 			return nil, false

@@ -20,7 +20,8 @@ type Generator struct {
 // if it is empty. A line comes as two rays. Divisions are relaxed to further variables,
 // which are left out of the result.
 func Generators(cs []Constraint) []Generator {
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	if sv.load(cs); sv.system.Contradictory() {
 		return nil
 	}

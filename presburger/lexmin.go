@@ -13,14 +13,16 @@ func (s Set) LexMax() Set { return s.LexMaxOver(s.tuple.dims()...) }
 // least for their values of all other names. The names must differ. Each disjunct of
 // the result has one equality name = expression for each of them, and uses them nowhere else.
 func (s Set) LexMinOver(names ...string) Set {
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return s.with(sv.lexOptimum(s.disjuncts, names, 1))
 }
 
 // LexMaxOver is like [Set.LexMinOver], for the greatest values.
 func (s Set) LexMaxOver(names ...string) Set {
 	record("lexmax", names, s)
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return s.with(sv.lexOptimum(s.disjuncts, names, -1))
 }
 

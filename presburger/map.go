@@ -40,7 +40,7 @@ func (m Map) String() string { return braces(m.Params(), m.elements()) }
 
 func (m Map) elements() []string {
 	from, to := m.Tuples()
-	return formatElements(m.pairs.printable(), from, to)
+	return formatElements(m.pairs.normalized(), from, to)
 }
 
 func (m Map) space() string { return m.pairs.space() }
@@ -174,6 +174,6 @@ func (m Map) Image() ([]Expr, bool) {
 		}
 		c, image = c.substitute(values), append(image, values[name])
 	}
-	rest, possible := newSolver().normalize(c)
-	return image, possible && len(rest) == 0
+	rest := Where(c...).normalized()
+	return image, len(rest) == 1 && len(rest[0]) == 0
 }

@@ -19,7 +19,8 @@ func (s Set) Min(e Expr) (int64, bool) {
 	if recording {
 		record("min", []string{"#min"}, s.And(EQ(Var("#min"), e)))
 	}
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	least, bounded := sv.minimum(s.disjuncts, e)
 	return toInt64(least), bounded
 }
@@ -33,7 +34,8 @@ func (s Set) Max(e Expr) (int64, bool) {
 // LexMinPoint returns a point of s that minimises the first objective, among those
 // the second, and so on. It returns false if s is empty or there is no minimum.
 func (s Set) LexMinPoint(order ...Expr) (map[string]int64, bool) {
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	var best ilp.Solution
 	var names []numbered[string]
 	for _, c := range s.disjuncts {
@@ -92,22 +94,33 @@ func (sv *solver) anyLexMinPoint(c conjunction, order []Expr) (ilp.Solution, boo
 }
 
 // minimum returns the least value of e on a union, or 0 and false if there is none.
-func (sv *solver) minimum(cs []conjunction, e Expr) (exact.Int, bool) {
-	var minima exact.Vector
+func (sv *solver) minimum(cs []conjunction, e Expr) (least exact.Int, found bool) {
 	for _, c := range cs {
-		sv.reset(len(c))
-		objective := omega.Term{Variable: sv.system.NewVariable(), Coefficient: 1}
-		sv.restrict(e.Neg(), omega.Between(0, 0), objective)
-		sv.add(c, 0)
-		sv.system.Reduce(1, &sv.work)
-		solution, found := sv.solve([]exact.Vector{sv.system.Form([]omega.Term{objective})})
-		if found && len(solution.Minima) == 0 {
+		values, possible := sv.lowerBound(c, e)
+		switch {
+		case !possible:
+		case !values.HasLow:
 			return exact.Int{}, false
+		case !found || values.Low.Cmp(least) < 0:
+			least, found = values.Low, true
 		}
-		minima = append(minima, solution.Minima...)
 	}
-	if len(minima) == 0 {
-		return exact.Int{}, false
+	return least, found
+}
+
+// lowerBound returns a range that starts at the least value of e on c, or false if c is empty.
+func (sv *solver) lowerBound(c conjunction, e Expr) (omega.Range, bool) {
+	sv.reset()
+	value := sv.system.NewVariable()
+	sv.restrict(e, omega.Between(0, 0), omega.Term{Variable: value, Coefficient: -1})
+	sv.add(c, 0)
+	sv.system.Reduce(1, &sv.work)
+	if values, solved := sv.system.Interval(); solved {
+		return values, true
 	}
-	return slices.MinFunc(minima, exact.Int.Cmp), true
+	solution, found := sv.solve([]exact.Vector{sv.system.Form([]omega.Term{{Variable: value, Coefficient: 1}})})
+	if len(solution.Minima) == 0 {
+		return omega.Range{}, found
+	}
+	return omega.Range{Low: solution.Minima[0], HasLow: true}, true
 }

@@ -58,7 +58,8 @@ func parse[T any](text string, rule func(*parser) T) (result T, err error) {
 			panic(cause)
 		}
 	}()
-	p := &parser{text: text, tokens: tokens, sv: newSolver()}
+	p := &parser{text: text, tokens: tokens, sv: takeSolver()}
+	defer p.sv.release()
 	parsed := rule(p)
 	if p.peek().kind != endToken {
 		p.expected("the end")

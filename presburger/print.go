@@ -3,6 +3,7 @@ package presburger
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -10,18 +11,67 @@ import (
 func (s Set) String() string { return braces(s.Params(), s.elements()) }
 
 // Condition returns the formula of s, as [ParseCondition] reads it.
-func (s Set) Condition() string { return formatUnion(s.printable(), s.tuple.dims()) }
+func (s Set) Condition() string { return formatUnion(s.normalized(), s.tuple.dims()) }
 
 // String returns c in isl's notation.
 func (c Constraint) String() string { return formatConjunction(conjunction{c}, nil) }
 
-func (s Set) printable() []conjunction { return s.transform(newSolver().normalize).disjuncts }
+// String returns e in isl's notation.
+func (e Expr) String() string {
+	var text strings.Builder
+	write := func(coefficient int64, atom string) {
+		digits, negative := strings.CutPrefix(strconv.FormatInt(coefficient, 10), "-")
+		switch {
+		case negative && text.Len() > 0:
+			text.WriteString(" - ")
+		case negative:
+			text.WriteString("-")
+		case text.Len() > 0:
+			text.WriteString(" + ")
+		}
+		switch {
+		case atom == "":
+			text.WriteString(digits)
+		case digits == "1":
+			text.WriteString(atom)
+		default:
+			text.WriteString(digits + "*" + atom)
+		}
+	}
+	for _, t := range e.terms {
+		if t.Div != nil {
+			write(t.Coefficient, t.Div.format())
+		} else {
+			write(t.Coefficient, spell(t.Name))
+		}
+	}
+	if e.constant != 0 || e.IsConstant() {
+		write(e.constant, "")
+	}
+	return text.String()
+}
+
+// format puts the numerator in parentheses only if it is a sum or a product.
+func (d *Div) format() string {
+	numerator := d.Numerator.String()
+	if len(d.Numerator.terms) != 1 || d.Numerator.constant != 0 || d.Numerator.magnitude() != 1 {
+		numerator = "(" + numerator + ")"
+	}
+	return "floor(" + numerator + "/" + strconv.FormatInt(d.Denominator, 10) + ")"
+}
+
+// normalized returns the disjuncts of s after what needs no solving.
+func (s Set) normalized() []conjunction {
+	sv := takeSolver()
+	defer sv.release()
+	return s.transform(sv.normalize).disjuncts
+}
 
 func (s Set) elements() []string {
 	if s.tuple == nil {
-		return formatElements(s.printable())
+		return formatElements(s.normalized())
 	}
-	return formatElements(s.printable(), *s.tuple)
+	return formatElements(s.normalized(), *s.tuple)
 }
 
 func braces(params, elements []string) string {
@@ -96,8 +146,8 @@ func inline(c conjunction, name string, value Expr, spelling string) (string, co
 	}); err != nil {
 		return spelling, c
 	}
-	if normal, possible := newSolver().normalize(rest); possible {
-		return value.String(), normal
+	if normal := Where(rest...).normalized(); len(normal) > 0 {
+		return value.String(), normal[0]
 	}
 	return value.String(), conjunction{never()}
 }

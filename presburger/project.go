@@ -10,14 +10,16 @@ import (
 // values of the names put them in s. Names that s does not use are ignored.
 func (s Set) Eliminate(names ...string) Set {
 	record("eliminate", names, s)
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return s.with(sv.eliminate(s.disjuncts, names))
 }
 
 // Unfold returns the same points without the divisions that equalities name: c = floor(i/32)
 // becomes 32c <= i < 32c + 32. Strides keep theirs.
 func (s Set) Unfold() Set {
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	var result []conjunction
 	for _, c := range s.disjuncts {
 		names := c.vars()

@@ -76,7 +76,8 @@ func (s Set) Params() []string {
 // Disjuncts returns the non-empty conjunctions whose union is s. They have no
 // quantifiers: a stride is an equality such as i - 2*floor(i/2) - 1 = 0.
 func (s Set) Disjuncts() [][]Constraint {
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	var result [][]Constraint
 	for _, c := range sv.nonEmpty(s.transform(sv.normalize).disjuncts) {
 		result = append(result, c)
@@ -86,6 +87,9 @@ func (s Set) Disjuncts() [][]Constraint {
 
 // And returns the points of s that satisfy the constraints. It does no solving.
 func (s Set) And(cs ...Constraint) Set {
+	if len(cs) == 0 {
+		return s
+	}
 	return s.transform(func(c conjunction) (conjunction, bool) { return c.and(cs...), true })
 }
 
@@ -100,7 +104,8 @@ func (s Set) Intersect(t Set) Set {
 	if !match {
 		return s.with(nil)
 	}
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return s.with(sv.intersect(s.disjuncts, t.disjuncts))
 }
 
@@ -129,10 +134,16 @@ func (s Set) Union(t Set) Set {
 }
 
 // IsEmpty reports whether s has no integer point, for any value of the parameters.
-func (s Set) IsEmpty() bool {
-	record("empty", nil, s)
-	sv := newSolver()
-	return !slices.ContainsFunc(s.disjuncts, func(c conjunction) bool { return sv.feasible(c) })
+func (s Set) IsEmpty() bool { return !s.Meets() }
+
+// Meets reports whether some point of s satisfies all the constraints.
+func (s Set) Meets(cs ...Constraint) bool {
+	if recording {
+		record("empty", nil, s.And(cs...))
+	}
+	sv := takeSolver()
+	defer sv.release()
+	return slices.ContainsFunc(s.disjuncts, func(c conjunction) bool { return sv.feasible(c, cs...) })
 }
 
 // Implies reports whether every point of s satisfies c.
@@ -140,6 +151,7 @@ func (s Set) Implies(c Constraint) bool {
 	if recording {
 		record("subset", nil, s, Where(c))
 	}
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return !slices.ContainsFunc(s.disjuncts, func(d conjunction) bool { return !sv.implies(d, c) })
 }

@@ -11,7 +11,8 @@ import (
 // equality for each inequality that is tight at every point.
 func (s Set) Simplify() Set {
 	record("simplify", nil, s)
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return s.transform(sv.simplify)
 }
 
@@ -24,7 +25,8 @@ func (s Set) Gist(context Set) Set {
 	if !match {
 		return s
 	}
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	if sv.isSubset(context.disjuncts, s.disjuncts) {
 		return s.with([]conjunction{nil})
 	}
@@ -66,7 +68,7 @@ func (sv *solver) simplify(c conjunction) (conjunction, bool) {
 
 // hasInterior reports whether some point of c is tight in none of its inequalities.
 func (sv *solver) hasInterior(c conjunction) bool {
-	sv.reset(len(c))
+	sv.reset()
 	sv.add(c, 1)
 	return sv.solvable()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"polyloop/presburger/internal/budget"
 	"polyloop/presburger/internal/exact"
@@ -18,14 +19,13 @@ const stepsPerOperation = 400_000_000
 // which it flattens conjunctions. Flattening numbers the names and the distinct
 // divisions, and defines q = floor(e/d) by 0 <= e - d*q < d.
 type solver struct {
-	work      budget.Budget
-	exhausted LimitError
-	system    omega.System
-	names     []numbered[string]
-	divs      []numbered[*Div]
-	stack     []omega.Term // the terms of the expressions being flattened
-	scratch   conjunction  // for irredundant
-	locals    int          // names handed out by freshName
+	work    budget.Budget
+	system  omega.System
+	names   []numbered[string]
+	divs    []numbered[*Div]
+	stack   []omega.Term // the terms of the expressions being flattened
+	scratch conjunction  // for irredundant
+	locals  int          // names handed out by freshName
 }
 
 type numbered[T string | *Div] struct {
@@ -33,11 +33,20 @@ type numbered[T string | *Div] struct {
 	variable int
 }
 
-func newSolver() *solver {
-	sv := &solver{exhausted: LimitError{"an operation on integer sets ran out of its budget of steps"}}
-	sv.work = budget.Budget{Steps: stepsPerOperation, Exhausted: &sv.exhausted}
+// idleSolvers saves operations from allocating their scratch space, which would take longer than
+// most of them do. Nothing but its memory outlives the use of a solver.
+var idleSolvers = sync.Pool{New: func() any {
+	return &solver{work: budget.Budget{Exhausted: &LimitError{"an operation on integer sets ran out of its budget of steps"}}}
+}}
+
+// takeSolver returns a solver with a full budget, which the caller should release.
+func takeSolver() *solver {
+	sv := idleSolvers.Get().(*solver)
+	sv.work.Steps, sv.locals = stepsPerOperation, 0
 	return sv
 }
+
+func (sv *solver) release() { idleSolvers.Put(sv) }
 
 // freshName returns a name for a variable that will not outlive the operation.
 func (sv *solver) freshName() string {
@@ -50,15 +59,15 @@ const freshPrefix = "\x00"
 
 func isFresh(name string) bool { return strings.HasPrefix(name, freshPrefix) }
 
-// reset empties the system and makes room for the given number of constraints.
-func (sv *solver) reset(constraints int) {
-	sv.system.Reset(constraints + 2)
-	sv.names, sv.divs, sv.stack = slices.Grow(sv.names[:0], 12), sv.divs[:0], slices.Grow(sv.stack[:0], 8)
+// reset empties the system.
+func (sv *solver) reset() {
+	sv.system.Reset()
+	sv.names, sv.divs, sv.stack = sv.names[:0], sv.divs[:0], sv.stack[:0]
 }
 
 // load makes the system hold just the given conjunction.
 func (sv *solver) load(c conjunction) {
-	sv.reset(len(c))
+	sv.reset()
 	sv.add(c, 0)
 }
 

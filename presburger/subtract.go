@@ -9,7 +9,8 @@ func (s Set) Subtract(t Set) Set {
 	if !match {
 		t = Set{}
 	}
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return s.with(sv.subtract(s.disjuncts, t.disjuncts)).transform(sv.simplify)
 }
 
@@ -20,7 +21,8 @@ func (s Set) IsSubset(t Set) bool {
 	if !match {
 		return s.IsEmpty()
 	}
-	sv := newSolver()
+	sv := takeSolver()
+	defer sv.release()
 	return sv.isSubset(s.disjuncts, t.disjuncts)
 }
 

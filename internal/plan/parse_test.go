@@ -38,7 +38,7 @@ func reprint(file, text string) (string, error) {
 func TestVersion1StaysReadable(t *testing.T) {
 	const want = `
 parallel(i)
-region(affine) interchange(i, j); permute(S1.k, i, j); reverse(j); skew(j, i, -2); shift(S1.i, 1); unimodular([[0, 1], [1, 0]]); unimodular([[1, 1], [0, 1]], i, j); schedule(i, [p, q], S0: [2*i, floor((j)/4)], S1: [2*i + 1, -j + n])
+region(affine) interchange(i, j); permute(S1.k, i, j); reverse(j); skew(j, i, -2); shift(S1.i, 1); unimodular([[0, 1], [1, 0]]); unimodular([[1, 1], [0, 1]], i, j); schedule(i, [p, q], S0: [2*i, floor(j/4)], S1: [2*i + 1, -j + n])
 region(affine, 2) distribute(i); distribute(j, [S0, S2], [S1]); fuse(S0.i, S1.i); split(S0, i < j)
 region(product) expand(sum, j); tile(i, j, 64, 256); wavefront(i_tile, j_tile); parallel(i, j); unroll(k, 2); jam(i, 6); accumulators(k, 4); vectorise(j, 16); pack(S1.j_tile, B[k][j + 1]); contract(sum_j, j_tile)`
 	text := stored(t)

@@ -73,8 +73,8 @@ i: S0 at i, S1 at j
   i2: S1 at i
     S1`},
 		{square, "tile(j, i, 8, 4); wavefront(j_tile, i_tile)", `
-wave: S0 at floor((i)/4) + floor((j)/8)
-  i_tile parallel: S0 at floor((i)/4)
+wave: S0 at floor(i/4) + floor(j/8)
+  i_tile parallel: S0 at floor(i/4)
     i: S0 at i
       j: S0 at j
         S0`},
@@ -83,15 +83,15 @@ i parallel: S0 at i
   j parallel: S0 at j
     S0`},
 		{square, "unroll(i, 2)", `
-i_block: S0 at floor((i)/2)
-  i unrolled: S0 at i - 2*floor((i)/2)
+i_block: S0 at floor(i/2)
+  i unrolled: S0 at i - 2*floor(i/2)
     j: S0 at j
       S0`},
 		{square, "vectorise(j, 8); jam(i, 2)", `
-i_block: S0 at floor((i)/2)
-  j_block: S0 at floor((j)/8)
-    i unrolled: S0 at i - 2*floor((i)/2)
-      j vector: S0 at j - 8*floor((j)/8)
+i_block: S0 at floor(i/2)
+  j_block: S0 at floor(j/8)
+    i unrolled: S0 at i - 2*floor(i/2)
+      j vector: S0 at j - 8*floor(j/8)
         S0`},
 		{"for i in 3..7 x[i] = 0;", "unroll(i, 4)", `
 i unrolled: S0 at i - 3

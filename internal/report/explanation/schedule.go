@@ -115,19 +115,5 @@ func iteration(e presburger.Expr) string {
 			return fmt.Sprintf("%s mod %d", factor(t.Div.Numerator), t.Div.Denominator)
 		}
 	}
-	return withBareNumerators(e.String(), e)
-}
-
-// withBareNumerators shortens floor((i)/8) to floor(i/8) in the text of e.
-func withBareNumerators(text string, e presburger.Expr) string {
-	for _, t := range e.Terms() {
-		if t.Div == nil {
-			continue
-		}
-		if numerator := t.Div.Numerator.String(); !strings.ContainsAny(numerator, " *(") {
-			text = strings.ReplaceAll(text, "floor(("+numerator+")/", "floor("+numerator+"/")
-		}
-		text = withBareNumerators(text, t.Div.Numerator)
-	}
-	return text
+	return e.String()
 }

@@ -40,9 +40,9 @@ type System struct {
 	bounds        []bound // scratch for eliminate
 }
 
-// Reset removes all variables and constraints, and makes room for the given number of rows.
-func (s *System) Reset(rows int) {
-	s.rows, s.terms = slices.Grow(s.rows[:0], rows), slices.Grow(s.terms[:0], 4*rows)
+// Reset removes all variables and constraints, and keeps the memory.
+func (s *System) Reset() {
+	s.rows, s.terms = s.rows[:0], s.terms[:0]
 	s.variables, s.contradictory = 0, false
 }
 
@@ -57,6 +57,17 @@ func (s *System) Contradictory() bool { return s.contradictory }
 
 // Unconstrained reports whether the system has no rows.
 func (s *System) Unconstrained() bool { return len(s.rows) == 0 }
+
+// Interval returns the values of variable 0, if the system is known to have points and constrains no other.
+func (s *System) Interval() (Range, bool) {
+	if s.contradictory || len(s.rows) > 1 {
+		return Range{}, false
+	}
+	if len(s.rows) == 0 {
+		return Range{}, true
+	}
+	return s.rows[0].Range, slices.Equal(s.termsOf(&s.rows[0]), []Term{{0, 1}})
+}
 
 // Add constrains the sum of the terms, whose variables must differ, to a range.
 func (s *System) Add(terms []Term, r Range) {
