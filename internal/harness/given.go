@@ -3,12 +3,10 @@ package harness
 import (
 	"errors"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
 	"polyloop/internal/diag"
-	"polyloop/internal/loops"
 	"polyloop/presburger"
 )
 
@@ -50,20 +48,11 @@ func (s *Subject) checkRanges() error {
 		if !given || port.Rank > 0 || !port.Type.IsInteger() || slices.Contains(s.session.macros, port.Label) {
 			continue
 		}
-		if r := spanOf(port.Type); value < r.low || value > r.high {
+		if r := spanOf(port.Type, 64); value < r.low || value > r.high {
 			return diag.At(s.Pos, "-p: %s cannot be %d, since it is of type %v", port.Label, value, port.Type)
 		}
 	}
 	return nil
-}
-
-// spanOf returns the values of an integer type that a size can have.
-func spanOf(t loops.Type) interval {
-	unused := 64 - 8*t.Size()
-	if t.IsSigned() {
-		return interval{math.MinInt64 >> unused, math.MaxInt64 >> unused}
-	}
-	return interval{0, int64(min(uint64(math.MaxUint64)>>unused, math.MaxInt64))}
 }
 
 // blameSizes words a solver's limit as a fault of the user's sizes, if there are any.

@@ -153,7 +153,7 @@ func TestSizesAndWork(t *testing.T) {
 		{harness.Sizes{"WIDTH": 25}, "WIDTH=25 ld=25 n=25", 325},
 	} {
 		subject := region(t, triangle, harness.Options{Sizes: test.given})
-		w := must(subject.Workload(t.Context(), build(t, subject, harness.Variant{})))(t)
+		w := must(subject.Workload(t.Context(), build(t, subject, harness.Variant{}), harness.Request{}))(t)
 		if w.Sizes.String() != test.want || w.Work.Iterations != test.cells || w.Work.Flops != 2*test.cells || w.Work.Bytes != 24*test.cells {
 			t.Errorf("given %v: %v and %+v, want %s and %v cells", test.given, w.Sizes, w.Work, test.want, test.cells)
 		}
@@ -162,7 +162,7 @@ func TestSizesAndWork(t *testing.T) {
 
 func TestWorkOfALargeTriangleIsClose(t *testing.T) {
 	subject := region(t, strings.Replace(triangle, "b[i][j]", "ld", 1), harness.Options{Sizes: harness.Sizes{"n": 600}})
-	w := must(subject.Workload(t.Context(), build(t, subject, harness.Variant{})))(t)
+	w := must(subject.Workload(t.Context(), build(t, subject, harness.Variant{}), harness.Request{}))(t)
 	if want := 600.0 * 601 / 2; math.Abs(w.Work.Iterations/want-1) > 0.01 {
 		t.Errorf("got %v iterations, want about %v", w.Work.Iterations, want)
 	}
@@ -171,7 +171,7 @@ func TestWorkOfALargeTriangleIsClose(t *testing.T) {
 func TestSizesThatDoNotFit(t *testing.T) {
 	for want, sizes := range map[string]harness.Sizes{"declared shape of b": {"n": 21}, "more than 8 GiB": {"n": 20, "ld": 1e9}} {
 		subject := region(t, triangle, harness.Options{Sizes: sizes})
-		if _, err := subject.Workload(t.Context(), build(t, subject, harness.Variant{})); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := subject.Workload(t.Context(), build(t, subject, harness.Variant{}), harness.Request{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("with %v: got %v, want %q", sizes, err, want)
 		}
 	}
@@ -180,7 +180,7 @@ func TestSizesThatDoNotFit(t *testing.T) {
 func TestRepeatedCallsDoNotWearTheDataDown(t *testing.T) {
 	subject := region(t, "void f(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 4; }", harness.Options{Sizes: harness.Sizes{"n": 8}})
 	original := build(t, subject, harness.Variant{})
-	run := must(original.Calibrate(t.Context(), must(subject.Workload(t.Context(), original))(t), 1, time.Millisecond))(t)
+	run := must(original.Calibrate(t.Context(), must(subject.Workload(t.Context(), original, harness.Request{}))(t), 1, time.Millisecond))(t)
 	if run.Calls > 64 {
 		t.Errorf("%d calls in a sample overflow a float", run.Calls)
 	}
@@ -189,7 +189,7 @@ func TestRepeatedCallsDoNotWearTheDataDown(t *testing.T) {
 func TestHangsEnd(t *testing.T) {
 	s := open(t, "testdata/faults.c", "", harness.Options{Sizes: harness.Sizes{"n": 8}})
 	subject := must(s.Function("axpy"))(t)
-	w, hangs := must(subject.Workload(t.Context(), build(t, subject, harness.Variant{})))(t), build(t, subject, harness.Variant{Func: "hangs"})
+	w, hangs := must(subject.Workload(t.Context(), build(t, subject, harness.Variant{}), harness.Request{}))(t), build(t, subject, harness.Variant{Func: "hangs"})
 	if _, err := hangs.Run(t.Context(), w, harness.Run{Timeout: 100 * time.Millisecond}); err == nil || !strings.Contains(err.Error(), "did not end within 100ms, with n=8") {
 		t.Errorf("got %v", err)
 	}

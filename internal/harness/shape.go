@@ -11,6 +11,9 @@ import (
 	"polyloop/presburger"
 )
 
+// modelledBits is the width that no parameter of a model exceeds.
+const modelledBits = 40
+
 // A shape says how the ports of a subject depend on its sizes. It is the models of its regions,
 // written over one set of unknowns.
 type shape struct {
@@ -185,21 +188,12 @@ func (s *shape) unknown(v *loops.Var) *unknown {
 		u.label = v.Source
 		s.mention(u.element.Args...)
 	}
-	x, values := presburger.Var(u.name), valuesOf(v.Type)
+	x, values := presburger.Var(u.name), spanOf(v.Type, modelledBits)
 	if port != nil && port.Boolean {
 		values.high = 1
 	}
 	s.assumed = s.assumed.And(presburger.GE(x, presburger.Const(values.low)), presburger.LE(x, presburger.Const(values.high)))
 	return u
-}
-
-// valuesOf returns those of an integer type that a parameter may have.
-func valuesOf(typ loops.Type) interval {
-	half := int64(1) << min(8*typ.Size()-1, 39)
-	if typ.IsSigned() {
-		return interval{-half, half - 1}
-	}
-	return interval{0, 2*half - 1}
 }
 
 // assumeDefined keeps the program from dividing by 0 when it computes a size.

@@ -81,25 +81,6 @@ func flopsOf(s *model.Statement) int {
 	return flops
 }
 
-// A box has an interval for each counter.
-type box []interval
-
-func boxOf(domain presburger.Set, counters []string) box {
-	b := make(box, len(counters))
-	for i, name := range counters {
-		b[i], _ = rangeOf(domain, presburger.Var(name))
-	}
-	return b
-}
-
-func (b box) volume() float64 {
-	volume := 1.0
-	for _, side := range b {
-		volume *= float64(side.length())
-	}
-	return volume
-}
-
 // countPoints returns the size of a domain without parameters. That is exact for a box and for a small
 // domain. Of any other it is an estimate, within about 1%, from the share of points in its box that it holds.
 func countPoints(domain presburger.Set, counters []string) float64 {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -29,9 +30,8 @@ type Workload struct {
 	shortened func(context.Context) (*Workload, error)
 }
 
-// A Request asks for other than the usual workload.
+// A Request says how a workload differs from the usual one.
 type Request struct {
-	Sizes Sizes // in place of those that the user gave
 	// Bytes, if not 0, is the most that the arrays should take. The user's sizes then do not count.
 	Bytes   int64
 	Uniform bool // all data is 1
@@ -44,14 +44,10 @@ const (
 )
 
 // Workload makes data for timing, and runs the original on it.
-func (s *Subject) Workload(ctx context.Context, original *Program, requests ...Request) (*Workload, error) {
-	var request Request
-	if len(requests) > 0 {
-		request = requests[0]
-	}
-	given := merged(s.session.Sizes, request.Sizes)
+func (s *Subject) Workload(ctx context.Context, original *Program, request Request) (*Workload, error) {
+	given := s.session.Sizes
 	if request.Bytes > 0 {
-		given = request.Sizes
+		given = nil
 	}
 	recipes := []recipe{positive, dominant, damped, mixed, few}
 	if s.shape.branches() {
@@ -112,7 +108,7 @@ func (s *shape) largest(given Sizes, maxSize, maxBytes int64) (*layout, error) {
 		p, err := s.chooseBest(given, func(u *unknown) int64 {
 			switch {
 			case u.isHidden():
-				return max(scale, slices.Max(append(given.values(), 0)))
+				return slices.Max(slices.AppendSeq([]int64{scale}, maps.Values(given)))
 			case u.port != nil && u.port.Hint > 0 && u.role >= size && maxBytes == usualBytes:
 				return u.port.Hint
 			}
@@ -144,13 +140,6 @@ func (s *shape) largest(given Sizes, maxSize, maxBytes int64) (*layout, error) {
 		}
 	}
 	return best, nil
-}
-
-func (s Sizes) values() (all []int64) {
-	for _, value := range s {
-		all = append(all, value)
-	}
-	return all
 }
 
 // A trial is a workload yet to be made.
@@ -229,37 +218,3 @@ func duration(seconds float64) time.Duration { return time.Duration(seconds * fl
 
 // Discard frees the workload's file before the session ends.
 func (w *Workload) Discard() { discard(w.path) }
-
-// Calibrate returns a run whose samples take about the given time in all. A short region is called
-// many times in a sample, but not so often that it wears its data down to NaN or subnormal numbers.
-func (p *Program) Calibrate(ctx context.Context, w *Workload, threads int, total time.Duration) (Run, error) {
-	const (
-		shortest = 2 * time.Millisecond   // of a sample, beside which the clock and perf cost nothing
-		longWarm = 200 * time.Millisecond // a call so long needs no warming up
-	)
-	run := Run{Threads: threads, Samples: 1, Calls: 1}
-	if w.Elapsed < longWarm {
-		run.Warmups = 1
-	}
-	result, err := p.Run(ctx, w, run)
-	if err != nil {
-		return run, err
-	}
-	each := duration(result.Seconds[0])
-	if each < longWarm {
-		run.Warmups = 1
-	}
-	for run.Calls = max(1, int(shortest/max(each, 20*time.Nanosecond))); run.Calls > 1; run.Calls = max(1, run.Calls/4) {
-		probe := run
-		probe.keep = true
-		if result, err = p.Run(ctx, w, probe); ctx.Err() != nil {
-			return run, err
-		}
-		if err == nil && (w.Decayed || w.decayed(result) == 0) {
-			each = duration(result.Seconds[0])
-			break
-		}
-	}
-	run.Samples = min(max(1, int(total/max(each*time.Duration(run.Calls), shortest/20))), 100_000)
-	return run, nil
-}

@@ -145,7 +145,7 @@ func (b *bencher) addTable(programs []*harness.Program) {
 // check takes the results of a baseline as right, and if it can of one whose flags keep to the source.
 func (b *bencher) check(ctx context.Context) (err error) {
 	reference := b.columns[max(0, slices.IndexFunc(b.columns, func(c *BenchColumn) bool { return c.baseline == nil && c.program.Exact }))]
-	if b.workload, err = b.subject.Workload(ctx, reference.program); err != nil {
+	if b.workload, err = b.subject.Workload(ctx, reference.program, harness.Request{}); err != nil {
 		return err
 	}
 	if b.Sizes, b.Work = b.workload.Sizes, b.workload.Work; b.workload.Decayed {

@@ -81,11 +81,11 @@ func (b *bench) load(ctx context.Context, original, standard *harness.Program) (
 	}
 	limited, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if b.workload, err = b.subject.Workload(limited, original); err == nil && standard != original {
+	if b.workload, err = b.subject.Workload(limited, original, harness.Request{}); err == nil && standard != original {
 		err = standard.Check(ctx, b.workload, b.Threads)
 	} else if err != nil && limited.Err() != nil && ctx.Err() == nil {
 		b.Notes = append(b.Notes, "Your own loops took over a third of the budget, so results were compared with the default plan's.")
-		b.workload, err = b.subject.Workload(ctx, standard)
+		b.workload, err = b.subject.Workload(ctx, standard, harness.Request{})
 	}
 	if err == nil {
 		b.Sizes = b.workload.Sizes

@@ -125,7 +125,7 @@ func (p *profiler) build(ctx context.Context) (err error) {
 }
 
 func (p *profiler) load(ctx context.Context) (err error) {
-	if p.workload, err = p.subject.Workload(ctx, p.original); err != nil {
+	if p.workload, err = p.subject.Workload(ctx, p.original, harness.Request{}); err != nil {
 		return err
 	}
 	work := p.workload.Work
