@@ -22,9 +22,10 @@ const (
 // A block is memory between guard pages. There is one for each port, and then one for the rows of each table.
 type block struct {
 	header
-	port  *loops.Port
-	cells interval // the elements of the array, counted from the origin
-	width int64    // of a cell, in bytes
+	port   *loops.Port
+	origin int64    // the offset of element 0
+	cells  interval // the elements of the array, counted from the origin
+	width  int64    // of a cell, in bytes
 
 	// extents name a cell: they are the lengths of the inner dimensions, as declared.
 	extents []int64
@@ -36,9 +37,10 @@ type block struct {
 }
 
 // arrange lays the arrays out. Roomy ones reach far beyond what the models touch, for a program that does more.
-func (l *layout) arrange(where placement, roomy bool) []*block {
+// The overlap may be nil.
+func (l *layout) arrange(where placement, roomy bool, o *overlap) []*block {
 	var blocks, rows []*block
-	for i, port := range l.shape.ports {
+	for _, port := range l.shape.ports {
 		f := l.footprints[port]
 		if roomy && port.Rank > 0 {
 			f = l.roomy(port, f)
@@ -54,13 +56,16 @@ func (l *layout) arrange(where placement, roomy bool) []*block {
 		default:
 			l.completeRows(b)
 		}
-		b.place(where, i)
 		blocks = append(blocks, b)
 	}
-	for i, b := range rows {
-		b.place(where, len(blocks)+i)
+	blocks = append(blocks, rows...)
+	for i, b := range blocks {
+		b.place(where, i)
 	}
-	return slices.Concat(blocks, rows)
+	if o != nil {
+		o.impose(blocks, where)
+	}
+	return blocks
 }
 
 func (l *layout) roomy(port *loops.Port, f footprint) footprint {
@@ -123,11 +128,12 @@ func (b *block) place(where placement, ordinal int) {
 	if where == atEnd {
 		lead = b.Size - length
 	}
-	b.Origin, b.Used = lead-b.cells.low*b.width, (b.cells.high+1)*b.width
+	b.origin, b.Used = lead-b.cells.low*b.width, (b.cells.high+1)*b.width
+	b.Host, b.Address = int64(ordinal), b.origin
 }
 
 // offset returns that of a cell in the block.
-func (b *block) offset(cell int64) int64 { return b.Origin + cell*b.width }
+func (b *block) offset(cell int64) int64 { return b.origin + cell*b.width }
 
 // holds reports whether an offset in the block is within the array.
 func (b *block) holds(offset int64) bool {
@@ -136,7 +142,7 @@ func (b *block) holds(offset int64) bool {
 
 // element returns the user's name for what lies at an offset.
 func (b *block) element(offset int64) string {
-	cell := presburger.Const(offset - b.Origin).FloorDiv(b.width).Constant()
+	cell := presburger.Const(offset - b.origin).FloorDiv(b.width).Constant()
 	switch {
 	case b.port.Source == loops.ResultName:
 		return "the result"

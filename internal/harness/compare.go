@@ -53,6 +53,9 @@ func (p *Program) check(ctx context.Context, w *Workload, run Run) (*Result, err
 	if err != nil {
 		return nil, err
 	}
+	if w.overlap != nil && !result.Optimised {
+		return result, nil // the user's loops ran, which may have promised that nothing overlaps
+	}
 	for i, b := range w.blocks {
 		// A function may change what the models do not, but a kernel need not keep what is dead.
 		if !b.port.LiveOut && b.port.Rank == 0 {

@@ -6,7 +6,7 @@
 // reads the clock. Each run is a process of its own, so a crash or a hang is only a result.
 //
 // The way through it: a Session finds a Subject (subject.go), which builds Programs (build.go). Its
-// shape (shape.go) is given sizes (sizes.go), and so becomes a layout (layout.go) and then blocks
+// shape (shape.go) is given sizes (scale.go, sizes.go), and so becomes a layout (layout.go) and then blocks
 // of memory (block.go). Filled (data.go) and run by the original, they are a Workload.
 package harness
 
@@ -42,6 +42,8 @@ type Options struct {
 	// Testing favours finding faults over true timings: large constants become sizes that vary,
 	// global arrays get guard pages, and signed overflow, which random data may cause, wraps.
 	Testing bool
+	// Warn, if not nil, is told what the user should know before a long wait.
+	Warn func(*diag.Diagnostic)
 }
 
 // A Session is one source file, and a temporary directory for what is built from it.
@@ -54,6 +56,7 @@ type Session struct {
 
 	language language
 	macros   []string   // those of the Sizes that are
+	warned   []diag.Pos // each region gets one warning
 	planning sync.Mutex // a front end reads nests on demand, and caches what it learns
 }
 
@@ -91,6 +94,13 @@ func Open(name string, text []byte, opts Options) (*Session, error) {
 
 // Close removes all that the session has built.
 func (s *Session) Close() error { return os.RemoveAll(s.Dir) }
+
+func (s *Session) warn(d *diag.Diagnostic) {
+	if s.Warn != nil && !slices.Contains(s.warned, d.Pos) {
+		s.warned = append(s.warned, d.Pos)
+		s.Warn(d)
+	}
+}
 
 func (s *Session) optimise(opts pipeline.Options) (*pipeline.Result, error) {
 	s.planning.Lock()

@@ -68,8 +68,8 @@ func TestEveryShapeOfDataTakesTheFastPath(t *testing.T) {
 		}
 		for _, subject := range subjects {
 			t.Run(subject.Name, func(t *testing.T) {
-				verdict := must(verify(t, subject, harness.Variant{Options: new(subject.Replay())}, 3))(t)
-				if verdict.Optimised != 3 || verdict.Decayed {
+				verdict := must(verify(t, subject, harness.Variant{Options: new(subject.Replay())}, 4))(t)
+				if verdict.Optimised != 4 || verdict.Decayed {
 					t.Errorf("%+v", verdict)
 				}
 			})
@@ -217,5 +217,42 @@ func TestGoByHand(t *testing.T) {
 	}
 	if files := must(os.ReadDir(filepath.Dir(plain.File.Name)))(t); len(files) != 1 {
 		t.Errorf("the package's directory has %v", files)
+	}
+}
+
+// Without its check of overlap, a kernel is wrong on some overlap of each kind.
+func TestOverlapsShowAMissingCheck(t *testing.T) {
+	for _, test := range []struct{ name, plan, text, want string }{
+		{"f.c", "reverse(i)", "void f(int n, float *a, const float *b) { for (int i = 1; i < n; i++) a[i] = b[i - 1] + 1; }", `^b begins at a\[-?\d+\]$`},
+		{"f.c", "interchange(j, i)", "void f(int n, int m, int **a) { for (int j = 1; j < m; j++) for (int i = 0; i < n; i++) a[i][j] += a[i][j - 1]; }", `^two rows of a are one$`},
+		{"f.go", "reverse(i)", "package p\n\nfunc f(a, b []int32) {\nfor i := 1; i < len(a); i++ {\na[i] = b[i-1] + 1\n}\n}\n", `^b begins at a`},
+	} {
+		name := filepath.Join(t.TempDir(), test.name)
+		if err := os.WriteFile(name, []byte(test.text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		subject := must(open(t, name, "", harness.Options{Testing: true, Pipeline: pipeline.Options{Func: "f", Plan: test.plan}}).Regions())(t)[0]
+		variant := harness.Variant{Options: new(subject.Replay())}
+		if verdict := must(verify(t, subject, variant, 20))(t); verdict.Overlapping == 0 {
+			t.Errorf("%s: no arrays overlapped", test.text)
+		}
+		subject.Sabotage(func(k *loops.Kernel) {
+			for i, check := range k.Entry {
+				if strings.Contains(check.Purpose, "else that the loops use") {
+					k.Entry[i].Holds, k.Entry[i].Apart = loops.Apply(loops.Equal, loops.Int(loops.Index, 0), loops.Int(loops.Index, 0)), nil
+				}
+			}
+		})
+		_, err := verify(t, subject, variant, 20)
+		if failure, failed := errors.AsType[*harness.Failure](err); !failed || !regexp.MustCompile(test.want).MatchString(failure.Overlap) {
+			t.Errorf("%s: got %v, want a failure where %s", test.text, err, test.want)
+		}
+	}
+}
+
+func TestOneTrialIsLongerThanAnyTile(t *testing.T) {
+	subject := region(t, "void f(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 4; }", harness.Options{Testing: true})
+	if verdict := must(verify(t, subject, harness.Variant{Options: new(subject.Replay())}, 2))(t); verdict.Largest["n"] < 1<<16 {
+		t.Errorf("the largest trial had %v", verdict.Largest)
 	}
 }

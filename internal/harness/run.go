@@ -19,7 +19,8 @@ import (
 // own statements ran, and then, if asked to keep them, the contents of the writable blocks.
 type header struct {
 	Size     int64 // a whole number of pages
-	Origin   int64 // the offset of the address that the stub gets
+	Host     int64 // the block that has the address which the stub gets: this one, unless arrays overlap
+	Address  int64 // its offset there
 	Used     int64 // bytes of the array, from there
 	Writable int64 // 1 or 0
 	Rows     int64 // for a table of rows, the block to which its entries are offsets; else -1

@@ -12,8 +12,9 @@ import (
 
 // The budgets of a verification.
 const (
-	maxTestSize      = 5000
-	maxTestInstances = 2e7 // of one trial, if its sizes can shrink
+	maxTestSize      = 5000   // of a loop whose sums may be regrouped
+	longTestSize     = 70_001 // of one that is longer than any tile
+	maxTestInstances = 2e7    // of one trial, if its sizes can shrink
 	maxTestBytes     = 16 << 20
 	maxAllInstances  = 1e10 // of all trials, if they cannot
 )
@@ -24,149 +25,156 @@ type Verification struct {
 	Trials   int
 	Threads  []int // each trial runs on the first count, and on one of the others
 	Timeout  time.Duration
-	Progress func() // after each trial, or nil
+	Progress func() // after each of the Trials, or nil
 }
 
 // A Verdict sums up trials that found no difference.
 type Verdict struct {
-	Trials    int
-	Optimised int   // how many of them took the fast path
-	Threads   []int // the counts that were used
-	Largest   Sizes // of the trial with the most work
+	Trials      int   `json:"trials"`
+	Optimised   int   `json:"fastPath"`    // how many of them took the fast path
+	Overlapping int   `json:"overlapping"` // further trials, in which arrays shared memory
+	Threads     []int `json:"threads"`     // the counts that were used
+	Largest     Sizes `json:"largest"`     // of the trial with the most work
 	// Skipped counts the trials that could not be made, and Obstacle says why for the last.
-	Skipped  int
-	Obstacle error
-	Decayed  bool // no trial had only ordinary numbers as results
-	Idle     bool // in no trial did the loops run
+	Skipped  int   `json:"skipped"`
+	Obstacle error `json:"-"`
+	Decayed  bool  `json:"-"` // no trial had only ordinary numbers as results
+	Idle     bool  `json:"-"` // in no trial did the loops run
 }
 
 // A Failure is a trial in which the program went wrong. Its error is a *Mismatch or a *Fault.
 type Failure struct {
 	error
 	Threads int
+	Overlap string // how the arrays shared memory, if they did
 }
 
 func (f *Failure) Unwrap() error { return f.error }
 
-// Verify runs both programs on generated data of many sizes, from small to large, and compares their results.
-func (s *Subject) Verify(ctx context.Context, original, program *Program, v Verification) (*Verdict, error) {
-	verdict := &Verdict{Decayed: true}
-	var most, spent float64
-	for i := 0; i < v.Trials && spent < maxAllInstances; i++ {
-		w, err := s.draw(ctx, original, v, i)
-		if v.Progress != nil {
-			v.Progress()
-		}
-		fault, faulted := errors.AsType[*Fault](err)
-		if _, unfit := errors.AsType[*diag.Diagnostic](err); unfit || faulted && !fault.hung || errors.Is(err, errNoSizes) {
-			verdict.Skipped, verdict.Obstacle = verdict.Skipped+1, err // such as a division by a size of 0
-			continue
-		}
-		if err == nil {
-			err = verdict.try(ctx, program, w, v, i)
-			w.Discard()
-		}
-		if err != nil {
-			return nil, err
-		}
-		if spent += w.instances; w.instances >= most {
-			most, verdict.Largest = w.instances, w.Sizes
-		}
-	}
-	if verdict.Trials == 0 {
-		return nil, verdict.Obstacle
-	}
-	if program.FastPath != nil && verdict.Optimised == 0 {
-		return nil, diag.At(s.Pos, "the fast path never ran, so nothing was verified%s", with(verdict.Largest)).
-			WithHint("a check that it makes at run time fails at these sizes, or the flags do not allow its --target")
-	}
-	verdict.Idle = most == 0
-	slices.Sort(verdict.Threads)
-	return verdict, nil
+type verifier struct {
+	*Verdict
+	opts              Verification
+	subject           *Subject
+	original, program *Program
+	most, spent       float64 // instances: of the largest trial, and of all
 }
 
-func (verdict *Verdict) try(ctx context.Context, program *Program, w *Workload, v Verification, ordinal int) error {
-	counts := v.Threads[:1]
-	if others := v.Threads[1:]; len(others) > 0 && !program.Serial {
-		counts = []int{counts[0], others[ordinal%len(others)]}
+// Verify runs both programs on generated data of many sizes, from small to large, and compares their
+// results. A fast path then gets up to a quarter as many again, with arrays that overlap.
+func (s *Subject) Verify(ctx context.Context, original, program *Program, opts Verification) (*Verdict, error) {
+	v := &verifier{Verdict: &Verdict{Decayed: true}, opts: opts, subject: s, original: original, program: program}
+	if err := v.apart(ctx); err != nil {
+		return nil, err
 	}
-	optimised := false
-	for _, threads := range counts {
-		result, err := program.check(ctx, w, Run{Threads: threads, Timeout: v.Timeout})
-		if err != nil && ctx.Err() == nil {
-			err = &Failure{err, threads}
+	if v.Trials == 0 {
+		return nil, v.Obstacle
+	}
+	if program.FastPath != nil && v.Optimised == 0 {
+		return nil, diag.At(s.Pos, "the fast path never ran, so nothing was verified%s", with(v.Largest)).
+			WithHint("a check that it makes at run time fails at these sizes, or the flags do not allow its --target")
+	}
+	v.Idle = v.most == 0
+	slices.Sort(v.Threads)
+	return v.Verdict, v.overlapping(ctx)
+}
+
+// apart makes the trials in which each array has its own memory.
+func (v *verifier) apart(ctx context.Context) error {
+	for i := 0; i < v.opts.Trials && v.spent < maxAllInstances; i++ {
+		var w *Workload
+		t, err := v.draw(i, float64(i+1)/float64(v.opts.Trials))
+		if err == nil {
+			w, err = v.subject.prepare(ctx, v.original, t)
+		}
+		if v.opts.Progress != nil {
+			v.opts.Progress()
+		}
+		if isObstacle(err) {
+			v.Skipped, v.Obstacle = v.Skipped+1, err
+			continue
+		} else if err != nil {
+			return err
+		}
+		optimised, err := v.try(ctx, w, i)
+		if err != nil {
+			return err
+		}
+		v.Trials, v.Optimised, v.Decayed = v.Trials+1, v.Optimised+int(bit(optimised)), v.Decayed && w.Decayed
+		if w.instances >= v.most {
+			v.most, v.Largest = w.instances, w.Sizes
+		}
+	}
+	return nil
+}
+
+// overlapping makes the trials of the overlap check, each with another overlap. Code by hand has no such check.
+func (v *verifier) overlapping(ctx context.Context) error {
+	const smallish = 0.4
+	for i := 0; v.program.FastPath != nil && i < v.opts.Trials/4 && v.spent < maxAllInstances; i++ {
+		t, err := v.draw(v.opts.Trials+i, smallish)
+		if err != nil {
+			continue
+		}
+		overlaps := t.overlaps()
+		if i >= len(overlaps) {
+			break
+		}
+		t.overlap = &overlaps[rand.New(rand.NewPCG(v.opts.Seed, 0)).Perm(len(overlaps))[i]]
+		w, err := v.subject.prepare(ctx, v.original, t)
+		if isObstacle(err) {
+			continue
+		} else if err == nil {
+			_, err = v.try(ctx, w, i)
 		}
 		if err != nil {
 			return err
 		}
-		if optimised = optimised || result.Optimised; !slices.Contains(verdict.Threads, threads) {
-			verdict.Threads = append(verdict.Threads, threads)
-		}
+		v.Overlapping++
 	}
-	verdict.Trials++
-	verdict.Optimised += int(bit(optimised))
-	verdict.Decayed = verdict.Decayed && w.Decayed
 	return nil
 }
 
-// draw makes the workload of one trial.
-func (s *Subject) draw(ctx context.Context, original *Program, v Verification, ordinal int) (*Workload, error) {
-	random := rand.New(rand.NewPCG(v.Seed, uint64(ordinal)))
-	l, err := s.shape.awkward(s.session.Sizes, float64(ordinal+1)/float64(v.Trials), random)
-	if err != nil {
-		return nil, s.shape.blameSizes(err, s.session.Sizes)
+// isObstacle reports whether an error only rules out one trial, as a division by a size of 0 does.
+func isObstacle(err error) bool {
+	fault, faulted := errors.AsType[*Fault](err)
+	_, unfit := errors.AsType[*diag.Diagnostic](err)
+	return unfit || faulted && !fault.hung || errors.Is(err, errNoSizes)
+}
+
+// try checks the program on a workload, which it uses up, and reports whether the fast path ran.
+func (v *verifier) try(ctx context.Context, w *Workload, ordinal int) (optimised bool, err error) {
+	defer w.Discard()
+	v.spent += w.instances
+	counts := v.opts.Threads[:1]
+	if others := v.opts.Threads[1:]; len(others) > 0 && !v.program.Serial {
+		counts = []int{counts[0], others[ordinal%len(others)]}
 	}
+	for _, threads := range counts {
+		result, err := v.program.check(ctx, w, Run{Threads: threads, Timeout: v.opts.Timeout})
+		if err != nil && ctx.Err() == nil {
+			err = &Failure{err, threads, w.overlap.describe(w.blocks)}
+		}
+		if err != nil {
+			return false, err
+		}
+		if optimised = optimised || result.Optimised; !slices.Contains(v.Threads, threads) {
+			v.Threads = append(v.Threads, threads)
+		}
+	}
+	return optimised, nil
+}
+
+// draw chooses the sizes and the data of one trial.
+func (v *verifier) draw(ordinal int, progress float64) (trial, error) {
+	shape, given := v.subject.shape, v.subject.session.Sizes
+	random, longest := rand.New(rand.NewPCG(v.opts.Seed, uint64(ordinal))), int64(longTestSize)
+	if !v.program.Exact {
+		longest = maxTestSize - 1
+	}
+	l, err := shape.awkward(given, progress, longest, random)
 	recipes := []recipe{mixed, wide, positive, few, dominant, damped}
 	first := []recipe{mixed, wide, positive, mixed, few}[ordinal%5]
 	recipes = slices.Insert(slices.DeleteFunc(recipes, func(r recipe) bool { return r == first || r == wide }), 0, first)
 	where := []placement{atEnd, atEnd, atStart}[ordinal%3]
-	return s.prepare(ctx, original, trial{l, s.session.Sizes, where, recipes, random.Uint64(), v.Timeout})
-}
-
-// awkward chooses sizes around the lengths of vectors and tiles. They grow with progress, from 0 to 1.
-func (s *shape) awkward(given Sizes, progress float64, random *rand.Rand) (*layout, error) {
-	lengths := []int64{0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 15, 16, 17, 23, 31, 32, 33, 47, 49, 63, 64, 65, 97, 127, 128, 129,
-		193, 255, 257, 385, 511, 513, 769, 1024, 1031, 2053, 4099}
-	reach := min(len(lengths), 3+int(progress*1.2*float64(len(lengths))))
-	wishes, largest := map[*unknown]int64{}, int64(0)
-	var sizes []*unknown
-	for _, u := range s.unknowns {
-		switch {
-		case u.role == size || u.role == window && random.IntN(4) == 0:
-			wishes[u] = lengths[max(random.IntN(reach), random.IntN(reach))]
-			largest = max(largest, wishes[u])
-			sizes = append(sizes, u)
-		case u.role == window:
-			wishes[u] = 1 + random.Int64N(9)
-		default:
-			wishes[u] = max(0, random.Int64N(6)-2)
-		}
-	}
-	want := func(u *unknown) int64 {
-		if u.isHidden() {
-			return largest
-		}
-		return wishes[u]
-	}
-	for {
-		// Early trials may have empty loops.
-		at, err := point(nil), errNoSizes
-		if progress <= 0.15 {
-			at, err = s.choose(s.assumed, given, want)
-		}
-		if err != nil {
-			at, err = s.chooseBest(given, want)
-		}
-		var l *layout
-		if err == nil {
-			l, err = s.measure(at)
-		}
-		sizes = slices.DeleteFunc(sizes, func(u *unknown) bool { return wishes[u] <= 3 })
-		if len(sizes) == 0 || err == nil && l.instances <= maxTestInstances && l.bytes <= maxTestBytes {
-			return l, err
-		}
-		// Shrinking one at a time leaves some long enough to span several tiles.
-		u := sizes[random.IntN(len(sizes))]
-		wishes[u], largest = wishes[u]/3|1, largest*2/3
-	}
+	return trial{layout: l, given: given, where: where, recipes: recipes, seed: random.Uint64(), timeout: v.opts.Timeout}, shape.blameSizes(err, given)
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"math"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
@@ -24,6 +22,7 @@ type Workload struct {
 
 	*layout
 	given     Sizes
+	overlap   *overlap
 	blocks    []*block
 	path      string // of the driver's input
 	want      *Result
@@ -42,6 +41,9 @@ const (
 	usualInstances = 3e8
 	usualBytes     = 128 << 20
 )
+
+// slowInstances is the work from which one call of plain loops takes many seconds.
+const slowInstances = 2e10
 
 // Workload makes data for timing, and runs the original on it.
 func (s *Subject) Workload(ctx context.Context, original *Program, request Request) (*Workload, error) {
@@ -96,57 +98,12 @@ func (s *Subject) shortener(original *Program, given Sizes, recipes []recipe) fu
 	}
 }
 
-// largest returns the layout in which the open sizes have the largest round value that the budgets allow.
-func (s *shape) largest(given Sizes, maxSize, maxBytes int64) (*layout, error) {
-	scales := []int64{4, 6, 8, 12, 16, 24, 32, 48, 64}
-	for decade := int64(10); decade <= 1e7; decade *= 10 {
-		for _, step := range []int64{10, 15, 20, 30, 40, 50, 60, 80} {
-			scales = append(scales, step*decade)
-		}
-	}
-	at := func(scale int64) (*layout, error) {
-		p, err := s.chooseBest(given, func(u *unknown) int64 {
-			switch {
-			case u.isHidden():
-				return slices.Max(slices.AppendSeq([]int64{scale}, maps.Values(given)))
-			case u.port != nil && u.port.Hint > 0 && u.role >= size && maxBytes == usualBytes:
-				return u.port.Hint
-			}
-			return [...]int64{offset: 0, capacity: 0, stride: 0, size: scale, window: 5}[u.role]
-		})
-		if err != nil {
-			return nil, err
-		}
-		return s.measure(p)
-	}
-	best, err := at(scales[0])
-	if errors.Is(err, errNoSizes) {
-		err = diag.At(s.models[0].Source.Pos, "%v%s", err, with(given)).WithHint("give all sizes with -p")
-	}
-	if err != nil {
-		return nil, err
-	}
-	// The user's own sizes may be over the budget by themselves. The others then stay in proportion.
-	instances, bytes := max(usualInstances, 256*best.instances), max(maxBytes, 16*best.bytes)
-	if maxBytes != usualBytes {
-		bytes = maxBytes
-	}
-	for low, high := 1, len(scales); low < high; {
-		middle := (low + high) / 2
-		if l, err := at(scales[middle]); err == nil && scales[middle] <= maxSize && l.instances <= instances && l.bytes <= bytes {
-			best, low = l, middle+1
-		} else {
-			high = middle
-		}
-	}
-	return best, nil
-}
-
 // A trial is a workload yet to be made.
 type trial struct {
 	*layout
 	given   Sizes
 	where   placement
+	overlap *overlap // nil if the arrays lie apart
 	recipes []recipe // to try, in order
 	seed    uint64
 	timeout time.Duration
@@ -155,6 +112,10 @@ type trial struct {
 // prepare makes a workload from the first recipe on which the original runs and its results do not
 // decay, or else from the one on which the fewest do.
 func (s *Subject) prepare(ctx context.Context, original *Program, t trial) (*Workload, error) {
+	if t.instances > slowInstances {
+		s.session.warn(diag.At(s.Pos, "warning: each call runs up to %.1e statements%s, so this may take long", t.instances, with(s.shape.labelled(t.at))).
+			WithHint("choose smaller sizes with -p"))
+	}
 	w, err := s.tryRecipes(ctx, original, t, false)
 	if _, faulted := errors.AsType[*Fault](err); faulted && t.mayFallShort() {
 		return s.tryRecipes(ctx, original, t, true)
@@ -194,7 +155,7 @@ func (s *Subject) cook(ctx context.Context, original *Program, t trial, r recipe
 	if err != nil {
 		return nil, err
 	}
-	w := &Workload{Sizes: s.shape.labelled(t.at), layout: t.layout, given: t.given, blocks: t.arrange(t.where, roomy), path: file.Name()}
+	w := &Workload{Sizes: s.shape.labelled(t.at), layout: t.layout, given: t.given, overlap: t.overlap, blocks: t.arrange(t.where, roomy, t.overlap), path: file.Name()}
 	for _, macro := range s.session.macros {
 		w.Sizes[macro] = s.session.Sizes[macro]
 	}

@@ -17,7 +17,7 @@ enum { GUARD = 1 << 24 };
 
 int polyloop_enter(int phase, void **port, const long *bytes);
 
-static struct block { int64_t size, origin, used, writable, rows; } *blocks;
+static struct block { int64_t size, host, address, used, writable, rows; } *blocks;
 static int64_t count;
 static char **bases;
 
@@ -82,8 +82,10 @@ int main(int argc, char **argv) {
   for (i = 0; i < count; i++) {
     char *reserved = mmap(0, blocks[i].size + 2 * GUARD, PROT_NONE, MAP_PRIVATE | MAP_ANON, -1, 0);
     driver_need(reserved != MAP_FAILED && !mprotect(reserved + GUARD, blocks[i].size, PROT_READ | PROT_WRITE), "memory");
-    bases[i] = reserved + GUARD, ports[i] = bases[i] + blocks[i].origin, bytes[i] = blocks[i].used;
+    bases[i] = reserved + GUARD;
   }
+  for (i = 0; i < count; i++)
+    ports[i] = bases[blocks[i].host] + blocks[i].address, bytes[i] = blocks[i].used;
   memset(&action, 0, sizeof action);
   action.sa_sigaction = driver_fault, action.sa_flags = SA_SIGINFO | SA_RESETHAND;
   sigaction(SIGSEGV, &action, 0), sigaction(SIGBUS, &action, 0);

@@ -1,0 +1,108 @@
+package harness
+
+import (
+	"errors"
+	"maps"
+	"math/rand/v2"
+	"slices"
+
+	"polyloop/internal/diag"
+)
+
+// awkward chooses sizes around the lengths of vectors and tiles. They grow with progress, from 0 to 1.
+// Near the end, one of them starts from the longest, if the models tell what that costs.
+func (s *shape) awkward(given Sizes, progress float64, longest int64, random *rand.Rand) (*layout, error) {
+	lengths := []int64{0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 15, 16, 17, 23, 31, 32, 33, 47, 49, 63, 64, 65, 97, 127, 128, 129,
+		193, 255, 257, 385, 511, 513, 769, 1024, 1031, 2053, 4099}
+	reach := min(len(lengths), 3+int(progress*1.2*float64(len(lengths))))
+	wishes, largest := map[*unknown]int64{}, int64(0)
+	var sizes []*unknown
+	for _, u := range s.unknowns {
+		switch {
+		case u.role == size || u.role == window && random.IntN(4) == 0:
+			wishes[u] = lengths[max(random.IntN(reach), random.IntN(reach))]
+			largest = max(largest, wishes[u])
+			sizes = append(sizes, u)
+		case u.role == window:
+			wishes[u] = 1 + random.Int64N(9)
+		default:
+			wishes[u] = max(0, random.Int64N(6)-2)
+		}
+	}
+	if progress > 0.9 && len(sizes) > 0 && !s.whole && !s.hasHidden() {
+		wishes[sizes[random.IntN(len(sizes))]] = longest
+	}
+	want := func(u *unknown) int64 {
+		if u.isHidden() {
+			return largest
+		}
+		return wishes[u]
+	}
+	for {
+		// Early trials may have empty loops.
+		at, err := point(nil), errNoSizes
+		if progress <= 0.15 {
+			at, err = s.choose(s.assumed, given, want)
+		}
+		if err != nil {
+			at, err = s.chooseBest(given, want)
+		}
+		var l *layout
+		if err == nil {
+			l, err = s.measure(at)
+		}
+		sizes = slices.DeleteFunc(sizes, func(u *unknown) bool { return wishes[u] <= 3 })
+		if len(sizes) == 0 || err == nil && l.instances <= maxTestInstances && l.bytes <= maxTestBytes {
+			return l, err
+		}
+		// Shrinking one at a time leaves some long enough to span several tiles.
+		u := sizes[random.IntN(len(sizes))]
+		wishes[u], largest = wishes[u]/3|1, largest*2/3
+	}
+}
+
+// largest returns the layout in which the open sizes have the largest round value that the budgets allow.
+func (s *shape) largest(given Sizes, maxSize, maxBytes int64) (*layout, error) {
+	scales := []int64{4, 6, 8, 12, 16, 24, 32, 48, 64}
+	for decade := int64(10); decade <= 1e7; decade *= 10 {
+		for _, step := range []int64{10, 15, 20, 30, 40, 50, 60, 80} {
+			scales = append(scales, step*decade)
+		}
+	}
+	at := func(scale int64) (*layout, error) {
+		p, err := s.chooseBest(given, func(u *unknown) int64 {
+			switch {
+			case u.isHidden():
+				return slices.Max(slices.AppendSeq([]int64{scale}, maps.Values(given)))
+			case u.port != nil && u.port.Hint > 0 && u.role >= size && maxBytes == usualBytes:
+				return u.port.Hint
+			}
+			return [...]int64{offset: 0, capacity: 0, stride: 0, size: scale, window: 5}[u.role]
+		})
+		if err != nil {
+			return nil, err
+		}
+		return s.measure(p)
+	}
+	best, err := at(scales[0])
+	if errors.Is(err, errNoSizes) {
+		err = diag.At(s.models[0].Source.Pos, "%v%s", err, with(given)).WithHint("give all sizes with -p")
+	}
+	if err != nil {
+		return nil, err
+	}
+	// The user's own sizes may be over the budget by themselves. The others then stay in proportion.
+	instances, bytes := max(usualInstances, 256*best.instances), max(maxBytes, 16*best.bytes)
+	if maxBytes != usualBytes {
+		bytes = maxBytes
+	}
+	for low, high := 1, len(scales); low < high; {
+		middle := (low + high) / 2
+		if l, err := at(scales[middle]); err == nil && scales[middle] <= maxSize && l.instances <= instances && l.bytes <= bytes {
+			best, low = l, middle+1
+		} else {
+			high = middle
+		}
+	}
+	return best, nil
+}
