@@ -1,8 +1,3 @@
-// Package deps finds what ties statement instances to an order: conflicts on memory,
-// the exact flow of values, and reductions, whose order is free.
-//
-// A set of pairs of instances is written over the counters of both statements, those of
-// the later instance with a prime: { 0 <= i < n and i' = i + 1 }.
 package deps
 
 import (
@@ -14,107 +9,88 @@ import (
 	"polyloop/presburger"
 )
 
-// A Kind is a set of kinds of dependence.
-type Kind uint8
-
-// The kinds.
-const (
-	Flow   Kind = 1 << iota // a write, then a read
-	Anti                    // a read, then a write
-	Output                  // a write, then a write
-)
-
-func (k Kind) String() string {
-	var names []string
-	for bit, name := range []string{"flow", "anti", "output"} {
-		if k&(1<<bit) != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Replace(strings.Join(names, " and "), " and ", ", ", max(len(names)-2, 0))
-}
-
-// A Dependence is a set of pairs of instances that touch the same cell, at least one of
-// them writing it, with the instance of From first in the source.
-type Dependence struct {
-	From, To      *schedule.Leaf
-	First, Second model.Access
-	Kind          Kind
-	Pairs         presburger.Set
-	// Commutes is set if both sides only fold a value into the cell, by the same exact
-	// operation. They may then run in either order, though not at the same time.
-	Commutes bool
-}
-
-// Distance returns how much later the second instance is than the first, where they
-// stand at the given positions.
-func (d Dependence) Distance(from, to presburger.Expr) presburger.Expr {
-	return to.Substitute(Primes(d.To.Statement)).Sub(from)
-}
-
-// DistanceAt returns the distance in the loop at the given depth, which encloses both leaves.
-func (d Dependence) DistanceAt(depth int) presburger.Expr {
-	return d.Distance(d.From.Path[depth].At, d.To.Path[depth].At)
-}
-
-// StaysWithin reports whether both ends of every pair share an iteration of the loop at the given depth.
-func (d Dependence) StaysWithin(depth int) bool {
-	return d.Pairs.Implies(presburger.Constraint{Expr: d.DistanceAt(depth), Equality: true})
-}
-
-// Inside returns the pairs that share an iteration of the given number of outer loops.
-func (d Dependence) Inside(depth int) presburger.Set {
-	same := make([]presburger.Constraint, depth)
-	for outer := range same {
-		same[outer] = presburger.Constraint{Expr: d.DistanceAt(outer), Equality: true}
-	}
-	return d.Pairs.And(same...)
-}
-
-// Primes returns the substitution that primes the statement's counters.
-func Primes(s *model.Statement) map[string]presburger.Expr {
-	primes := make(map[string]presburger.Expr, len(s.Loops))
-	for _, loop := range s.Loops {
-		primes[loop.Counter] = presburger.Var(loop.Counter + "'")
-	}
-	return primes
-}
-
 // An Analysis answers questions about one region, and remembers the answers.
 type Analysis struct {
 	region    *model.Region
-	conflicts map[[2]*model.Statement][]Dependence
-	dataflow  map[*model.Array]*Dataflow
+	positions map[*model.Statement]int // of the source statements
+	touches   map[*model.Statement][]touch
+	shapes    map[string]shape
+	conflicts map[meeting][]conflict
+	covers    map[neighbour]*model.Statement
+	dataflow  map[*model.Array]func() *Dataflow
+	webs      map[*model.Statement]Web
 }
 
 // New returns an analysis of the region.
 func New(region *model.Region) *Analysis {
-	return &Analysis{region, map[[2]*model.Statement][]Dependence{}, map[*model.Array]*Dataflow{}}
+	a := &Analysis{region: region, positions: map[*model.Statement]int{}, touches: map[*model.Statement][]touch{},
+		shapes: map[string]shape{}, conflicts: map[meeting][]conflict{}, covers: map[neighbour]*model.Statement{},
+		dataflow: map[*model.Array]func() *Dataflow{}, webs: map[*model.Statement]Web{}}
+	for i, s := range region.Statements {
+		a.positions[s] = i
+	}
+	return a
 }
 
 // Between returns all dependences from one leaf to another, direct or not. Packed
 // buffers have none: they hold copies, and the copying leaf carries the dependences.
 func (a *Analysis) Between(tree *schedule.Tree, from, to *schedule.Leaf) []Dependence {
-	key := [2]*model.Statement{from.Statement, to.Statement}
-	found, known := a.conflicts[key]
-	if !known {
-		found = a.findConflicts(tree, from, to)
-		a.conflicts[key] = found
-	}
-	found = slices.Clone(found)
-	for i := range found {
-		found[i].From, found[i].To = from, to
+	return a.appendBetween(nil, tree, from, to)
+}
+
+func (a *Analysis) appendBetween(found []Dependence, tree *schedule.Tree, from, to *schedule.Leaf) []Dependence {
+	later := a.touchesOf(to.Statement)
+	for _, x := range a.touchesOf(from.Statement) {
+		for _, y := range later {
+			if x.Array != y.Array {
+				continue
+			}
+			if buffer := tree.Buffer(x.Array); buffer != nil && buffer.Packed {
+				continue
+			}
+			conflicts := a.conflictsOf(x, y, a.orderOf(from.Source, to.Source, from.Role < to.Role))
+			for i := range conflicts {
+				found = append(found, Dependence{From: from, To: to, First: x.Access, Second: y.Access, Kind: x.then(y),
+					Pairs: conflicts[i].pairs, Commutes: x.fold != NotReduction && x.fold == y.fold, conflict: &conflicts[i]})
+			}
+		}
+		later = later[:1] // all other touches of from only read
 	}
 	return found
 }
 
 // Within returns the dependences that lie inside one execution of the nest.
 func (a *Analysis) Within(tree *schedule.Tree, nest schedule.Nest) []Dependence {
-	var open []Dependence
-	for _, from := range nest.Leaves {
-		for _, to := range nest.Leaves {
-			for _, d := range a.Between(tree, from, to) {
-				if d.Pairs = d.Inside(nest.Depth); nest.Depth == 0 || !d.Pairs.IsEmpty() {
+	// What is left of a conflict follows from where the outer loops put its two ends.
+	type question struct {
+		conflict *conflict
+		from, to shape
+	}
+	type answer struct {
+		pairs presburger.Set
+		open  bool
+	}
+	answers, places := map[question]answer{}, make([]shape, len(nest.Leaves))
+	for i, leaf := range nest.Leaves {
+		var outer strings.Builder
+		for _, level := range leaf.Path[:nest.Depth] {
+			outer.WriteString(level.At.String() + ";")
+		}
+		places[i] = a.shapeOf(outer.String())
+	}
+	var open, between []Dependence
+	for i, from := range nest.Leaves {
+		for j, to := range nest.Leaves {
+			between = a.appendBetween(between[:0], tree, from, to)
+			for _, d := range between {
+				q := question{d.conflict, places[i], places[j]}
+				inside, known := answers[q]
+				if !known {
+					inside.pairs = d.Inside(nest.Depth)
+					inside.open = nest.Depth == 0 || !inside.pairs.IsEmpty()
+					answers[q] = inside
+				}
+				if d.Pairs = inside.pairs; inside.open {
 					open = append(open, d)
 				}
 			}
@@ -123,87 +99,54 @@ func (a *Analysis) Within(tree *schedule.Tree, nest schedule.Nest) []Dependence 
 	return open
 }
 
-func (a *Analysis) findConflicts(tree *schedule.Tree, from, to *schedule.Leaf) []Dependence {
-	var found []Dependence
-	fold := ReductionOf(from.Statement)
-	sameFold := fold != NotReduction && fold == ReductionOf(to.Statement)
-	for _, x := range touches(from.Statement) {
-		for _, y := range touches(to.Statement) {
-			kind := x.then(y)
-			if x.Array != y.Array || kind == 0 {
-				continue
-			}
-			if buffer := tree.Buffer(x.Array); buffer != nil && buffer.Packed {
-				continue
-			}
-			meet := sameCell(from.Statement, x.Access, to.Statement, y.Access)
-			for _, order := range a.before(from.Source, to.Source, from.Role < to.Role) {
-				if pairs := meet.And(order...); !pairs.IsEmpty() {
-					found = append(found, Dependence{First: x.Access, Second: y.Access, Kind: kind,
-						Pairs: pairs, Commutes: sameFold && x.writes && y.writes})
-				}
-			}
+// A conflict holds the pairs of instances in which two touches meet, and whose order is decided at one rank.
+type conflict struct {
+	rank  rank
+	pairs presburger.Set
+}
+
+// A meeting is all that the conflicts of two touches depend on. The pairs of statements are
+// quadratic in number, but a large region repeats a few domains and subscripts.
+type meeting struct {
+	first, second shape
+	order         order
+}
+
+// conflictsOf returns the conflicts in which x comes before y, outermost loop first.
+func (a *Analysis) conflictsOf(x, y touch, o order) []conflict {
+	key := meeting{x.shape, y.shape, o}
+	found, known := a.conflicts[key]
+	if known || areApart(x.Access, y.Access) {
+		return found
+	}
+	meet := sameCell(x.statement, x.Access, y.statement, y.Access)
+	for _, w := range o.ways(y.statement) {
+		if meet.Meets(w.holds...) {
+			found = append(found, conflict{w.rank, meet.And(w.holds...)})
 		}
 	}
+	a.conflicts[key] = found
 	return found
 }
 
-// A touch is all that a statement does to one cell.
-type touch struct {
-	model.Access
-	reads, writes bool
+// conflictsWith is conflictsOf for two touches of the source.
+func (a *Analysis) conflictsWith(x, y touch) []conflict {
+	return a.conflictsOf(x, y, a.orderOf(x.statement, y.statement, false))
 }
 
-func touches(s *model.Statement) []touch {
-	all := []touch{{Access: s.Write, writes: true}}
-	for _, read := range s.Reads {
-		if read.SameCell(s.Write) {
-			all[0].reads = true
-		} else {
-			all = append(all, touch{Access: read, reads: true})
-		}
-	}
-	return all
-}
-
-func (x touch) then(y touch) Kind {
-	var kind Kind
-	if x.writes && y.reads {
-		kind |= Flow
-	}
-	if x.reads && y.writes {
-		kind |= Anti
-	}
-	if x.writes && y.writes {
-		kind |= Output
-	}
-	return kind
+// areApart reports whether a constant subscript tells two accesses apart.
+func areApart(x, y *model.Access) bool {
+	return !slices.EqualFunc(x.Subscripts, y.Subscripts, func(e, f presburger.Expr) bool {
+		return !e.IsConstant() || !f.IsConstant() || e.Constant() == f.Constant()
+	})
 }
 
 // sameCell returns the pairs of instances in which the two accesses meet.
-func sameCell(s *model.Statement, x model.Access, t *model.Statement, y model.Access) presburger.Set {
+func sameCell(s *model.Statement, x *model.Access, t *model.Statement, y *model.Access) presburger.Set {
 	primes := Primes(t)
-	pairs := s.Domain.Intersect(t.Domain.Substitute(primes))
+	same := make([]presburger.Constraint, len(x.Subscripts))
 	for i, subscript := range x.Subscripts {
-		pairs = pairs.And(presburger.EQ(subscript, y.Subscripts[i].Substitute(primes)))
+		same[i] = presburger.EQ(subscript, y.Subscripts[i].Substitute(primes))
 	}
-	return pairs
-}
-
-// before returns the ways in which an instance of s precedes an instance of t in the
-// source, outermost loop first. With orSame set, an instance precedes itself.
-func (a *Analysis) before(s, t *model.Statement, orSame bool) [][]presburger.Constraint {
-	var ways [][]presburger.Constraint
-	var same []presburger.Constraint
-	primes := Primes(t)
-	for depth := 0; depth < min(len(s.Loops), len(t.Loops)) && s.Loops[depth] == t.Loops[depth]; depth++ {
-		first := schedule.Rising(s.Loops[depth])
-		second := first.Substitute(primes)
-		ways = append(ways, append(slices.Clone(same), presburger.LT(first, second)))
-		same = append(same, presburger.EQ(first, second))
-	}
-	if s == t && orSame || slices.Index(a.region.Statements, s) < slices.Index(a.region.Statements, t) {
-		ways = append(ways, same)
-	}
-	return ways
+	return s.Domain.Intersect(t.Domain.Substitute(primes)).And(same...)
 }

@@ -2,6 +2,7 @@ package deps
 
 import (
 	"slices"
+	"sync"
 
 	"polyloop/internal/model"
 	"polyloop/presburger"
@@ -39,100 +40,130 @@ type Dataflow struct {
 // In `for i { s = 0; for k { s += a[k]; } }` every `s = 0` conflicts with all later
 // updates, but only the pairs i' = i, k' = 0 survive. (Pugh and Wonnacott, "An exact
 // method for analysis of value-based array data dependences", 1993.)
+//
+// It panics with a [presburger.LimitError] if too many writers overlap.
 func (a *Analysis) Dataflow(array *model.Array) *Dataflow {
-	if known := a.dataflow[array]; known != nil {
-		return known
+	if a.dataflow[array] == nil {
+		a.dataflow[array] = sync.OnceValue(func() *Dataflow { return a.findDataflow(array) })
 	}
-	writers := slices.DeleteFunc(slices.Clone(a.region.Statements), func(s *model.Statement) bool { return s.Write.Array != array })
-	flow := &Dataflow{Final: map[*model.Statement]presburger.Set{}}
+	return a.dataflow[array]()
+}
+
+// maxContests bounds how often the dataflow of one array asks if one writer overwrites another,
+// which may be cubic in their number. It is about a second of work.
+const maxContests = 20_000
+
+// A tracer finds the dataflow of one array.
+type tracer struct {
+	*Analysis
+	found    Dataflow
+	writers  []*model.Statement
+	contests int
+}
+
+// A candidate is a set of writes whose values may survive, over the writer's counters and perhaps other names.
+type candidate struct {
+	writer *model.Statement
+	writes presburger.Set
+}
+
+func (a *Analysis) findDataflow(array *model.Array) *Dataflow {
+	t := &tracer{Analysis: a, found: Dataflow{Final: map[*model.Statement]presburger.Set{}}, writers: a.writersOf(array)}
 	for _, s := range a.region.Statements {
 		for number, read := range s.Reads {
 			if read.Array == array {
-				a.traceRead(flow, Read{s, number}, writers)
+				t.traceRead(Read{s, number})
 			}
 		}
 	}
 	if array.LiveOut {
-		domains := make([]presburger.Set, len(writers))
-		for i, writer := range writers {
-			domains[i] = writer.Domain
-		}
-		for i, writer := range writers {
-			if final := a.surviving(writer.Domain, i, writers, domains).Simplify().Coalesce(); !final.IsEmpty() {
-				flow.Final[writer] = final
-			}
-		}
+		t.traceFinal()
 	}
-	a.dataflow[array] = flow
-	return flow
+	return &t.found
+}
+
+func (a *Analysis) writersOf(array *model.Array) []*model.Statement {
+	return slices.DeleteFunc(slices.Clone(a.region.Statements), func(s *model.Statement) bool { return s.Write.Array != array })
 }
 
 // traceRead looks for the sources of a read from the nearest outwards: first in the same
 // iteration of all loops, then in earlier iterations of ever more outer ones. Instances
-// that are settled at one depth need no look at the next, which keeps the sets small.
-func (a *Analysis) traceRead(flow *Dataflow, read Read, writers []*model.Statement) {
+// that are settled at one rank need no look at the next, which keeps the sets small.
+func (t *tracer) traceRead(read Read) {
 	reader := read.Statement
 	open := reader.Domain.Substitute(Primes(reader))
-	for rank := 2 * len(reader.Loops); rank >= 0 && !open.IsEmpty(); rank-- {
-		// An even rank is textual order inside rank/2 loops; an odd one is an earlier
-		// iteration of the loop at depth rank/2.
+	for r := rank(2 * len(reader.Loops)); r >= 0 && !open.IsEmpty(); r-- {
 		var settled presburger.Set
-		earlier := make([]presburger.Set, len(writers))
-		for i, writer := range writers {
-			earlier[i] = a.earlier(writer, read, rank)
-		}
-		for i, writer := range writers {
-			reaching := earlier[i].Intersect(open)
+		candidates := t.earlier(read, r)
+		for i, c := range candidates {
+			reaching := c.writes.Intersect(open)
 			if reaching.IsEmpty() {
 				continue
 			}
-			settled = settled.Union(reaching.Eliminate(writer.Counters()...))
-			if reaching = a.surviving(reaching, i, writers, earlier); !reaching.IsEmpty() {
-				flow.Flows = append(flow.Flows, ValueFlow{writer, read, reaching.Coalesce()})
+			settled = settled.Union(reaching.Eliminate(c.writer.Counters()...))
+			if reaching = t.surviving(reaching, i, candidates); !reaching.IsEmpty() {
+				t.found.Flows = append(t.found.Flows, ValueFlow{c.writer, read, reaching.Coalesce()})
 			}
 		}
 		open = open.Subtract(settled).Coalesce()
 	}
 	if !open.IsEmpty() {
-		flow.LiveIn = append(flow.LiveIn, read)
+		t.found.LiveIn = append(t.found.LiveIn, read)
 	}
 }
 
 // earlier returns the pairs of a write and a later read of one cell whose order is decided at the given rank.
-func (a *Analysis) earlier(writer *model.Statement, read Read, rank int) presburger.Set {
-	for _, order := range a.before(writer, read.Statement, false) {
-		decided := 2 * len(order)
-		if len(order) > 0 && !order[len(order)-1].Equality {
-			decided--
+func (t *tracer) earlier(read Read, r rank) []candidate {
+	reading := t.touchOf(read.Statement, read.Access())
+	var candidates []candidate
+	for _, writer := range t.writers {
+		if t.isScreened(neighbour{writer, forwards}, read.Statement, r) {
+			continue
 		}
-		if decided == rank {
-			return sameCell(writer, writer.Write, read.Statement, read.Access()).And(order...)
+		for _, c := range t.conflictsWith(t.writeOf(writer), reading) {
+			if c.rank == r {
+				candidates = append(candidates, candidate{writer, c.pairs})
+			}
 		}
 	}
-	return presburger.Set{}
+	return candidates
 }
 
-// surviving removes from writes, which are instances of writers[own], those that one of the rivals
-// overwrites; there is a set of them for each writer. The next writer most often overwrites all, so it comes first.
-func (a *Analysis) surviving(writes presburger.Set, own int, writers []*model.Statement, rivals []presburger.Set) presburger.Set {
-	for n := 1; n <= len(writers) && !writes.IsEmpty(); n++ {
-		i := (own + n) % len(writers)
-		writes = a.withoutOverwritten(writes, writers[own], writers[i], rivals[i])
+func (t *tracer) traceFinal() {
+	var candidates []candidate
+	for _, writer := range t.writers {
+		if t.coverOf(neighbour{writer, forwards}) == nil {
+			candidates = append(candidates, candidate{writer, writer.Domain})
+		}
+	}
+	for i, c := range candidates {
+		if final := t.surviving(c.writes, i, candidates).Simplify().Coalesce(); !final.IsEmpty() {
+			t.found.Final[c.writer] = final
+		}
+	}
+}
+
+// surviving removes from writes, which are some of those of candidates[own], the ones that any
+// candidate overwrites. The next writer most often overwrites all, so it comes first.
+func (t *tracer) surviving(writes presburger.Set, own int, candidates []candidate) presburger.Set {
+	for n := 1; n <= len(candidates) && !writes.IsEmpty(); n++ {
+		writes = t.withoutOverwritten(candidate{candidates[own].writer, writes}, candidates[(own+n)%len(candidates)])
 	}
 	return writes
 }
 
-// withoutOverwritten removes from writes, a set over the writer's counters, the instances
-// that are followed by a write to the same cell among rivals, a set over the rival's
-// counters. Any other names in the two sets mean the same in both.
-func (a *Analysis) withoutOverwritten(writes presburger.Set, writer, rival *model.Statement, rivals presburger.Set) presburger.Set {
-	aside, fromPrimed, names := setAside(rival)
-	meet := sameCell(writer, writer.Write, rival, rival.Write)
-	for _, order := range a.before(writer, rival, false) {
-		hidden := meet.And(order...).Substitute(fromPrimed).Intersect(rivals.Substitute(aside))
-		if !hidden.Intersect(writes).IsEmpty() {
-			writes = writes.Subtract(hidden.Eliminate(names...))
+// withoutOverwritten returns the writes of c that no write of the rival's to the same cell follows.
+// Names other than the counters of the two writers mean the same in both sets.
+func (t *tracer) withoutOverwritten(c, rival candidate) presburger.Set {
+	for _, overwriting := range t.conflictsWith(t.writeOf(c.writer), t.writeOf(rival.writer)) {
+		if t.contests++; t.contests > maxContests {
+			panic(&presburger.LimitError{Reason: "too many statements overwrite parts of " + c.writer.Write.Array.Name})
+		}
+		aside, fromPrimed, names := setAside(rival.writer)
+		hidden := overwriting.pairs.Substitute(fromPrimed).Intersect(rival.writes.Substitute(aside))
+		if !hidden.Intersect(c.writes).IsEmpty() {
+			c.writes = c.writes.Subtract(hidden.Eliminate(names...))
 		}
 	}
-	return writes
+	return c.writes
 }

@@ -13,30 +13,41 @@ import (
 // with the next.
 func (a *Analysis) Direct(d Dependence) presburger.Set {
 	from, to, pairs := d.From.Source, d.To.Source, d.Pairs
+	if d.Kind&(Flow|Output) != 0 && a.isScreened(neighbour{from, forwards}, to, d.conflict.rank) ||
+		d.Kind&(Anti|Output) != 0 && a.isScreened(neighbour{to, backwards}, from, d.conflict.rank) {
+		return presburger.Set{}
+	}
 	// The writers that follow the source most closely hide most, and often all.
-	next := slices.Index(a.region.Statements, from) + 1
-	for _, writer := range slices.Concat(a.region.Statements[next:], a.region.Statements[:next]) {
-		if writer.Write.Array != d.First.Array {
-			continue
-		}
-		if pairs.IsEmpty() {
-			break
-		}
-		aside, fromPrimed, names := setAside(writer)
-		meet := sameCell(from, d.First, writer, writer.Write)
-		for _, first := range a.before(from, writer, false) {
-			later := meet.And(first...).Substitute(fromPrimed).Intersect(d.Pairs)
-			if later.IsEmpty() {
-				continue
-			}
-			for _, second := range a.before(writer, to, false) {
-				if between := later.Intersect(presburger.Where(second...).Substitute(aside)); !between.Intersect(pairs).IsEmpty() {
-					pairs = pairs.Subtract(between.Eliminate(names...)).Coalesce()
+	writers := a.writersOf(d.First.Array)
+	next := max(0, slices.IndexFunc(writers, func(s *model.Statement) bool { return a.positions[s] > a.positions[from] }))
+	for _, writer := range slices.Concat(writers[next:], writers[:next]) {
+		for _, between := range a.crossings(d, writer) {
+			if !between.Intersect(pairs).IsEmpty() {
+				_, _, names := setAside(writer)
+				if pairs = pairs.Subtract(between.Eliminate(names...)).Coalesce(); pairs.IsEmpty() {
+					return pairs
 				}
 			}
 		}
 	}
 	return pairs
+}
+
+// crossings returns pairs of d with an instance of the writer, set aside, between them. It may leave out
+// the instances that are not the last write before the pair's end.
+func (a *Analysis) crossings(d Dependence, writer *model.Statement) []presburger.Set {
+	var found []presburger.Set
+	to := d.To.Source
+	for _, first := range a.conflictsWith(a.touchOf(d.From.Source, *d.First), a.writeOf(writer)) {
+		for _, second := range a.conflictsWith(a.writeOf(writer), a.touchOf(to, *d.Second)) {
+			// The ends of a chain are as far apart as its longer step.
+			if min(first.rank, second.rank) == d.conflict.rank && !a.isScreened(neighbour{writer, forwards}, to, second.rank) {
+				aside, fromPrimed, _ := setAside(writer)
+				found = append(found, first.pairs.Substitute(fromPrimed).Intersect(second.pairs.Substitute(aside)))
+			}
+		}
+	}
+	return found
 }
 
 // setAside names the counters of a third instance, beside the two of a pair. It returns the

@@ -19,8 +19,18 @@ type Web struct {
 	Private int
 }
 
-// WebOf returns the web that a source statement's write belongs to.
+// WebOf returns the web that a source statement's write belongs to. The caller must not modify it.
 func (a *Analysis) WebOf(writer *model.Statement) Web {
+	if _, known := a.webs[writer]; !known {
+		web := a.findWeb(writer)
+		for _, member := range web.Writers {
+			a.webs[member] = web
+		}
+	}
+	return a.webs[writer]
+}
+
+func (a *Analysis) findWeb(writer *model.Statement) Web {
 	dataflow := a.Dataflow(writer.Write.Array)
 	web := Web{Writers: []*model.Statement{writer}, Private: len(writer.Loops)}
 	rest := slices.Clone(dataflow.Flows)

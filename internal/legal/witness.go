@@ -23,8 +23,8 @@ func (c checker) violation(d deps.Dependence, pairs presburger.Set, fault diag.F
 	// Of the kinds that a pair of updates has, the flow of the value says most.
 	kind := d.Kind & -d.Kind
 	conflict := &diag.Conflict{Kind: kind.String(), Array: d.First.Array.Name, Fault: fault, Loop: loop,
-		First:  instance(d.From, d.First, kind != deps.Anti, point, ""),
-		Second: instance(d.To, d.Second, kind != deps.Flow, point, "'")}
+		First:  instance(d.From, *d.First, kind != deps.Anti, point, ""),
+		Second: instance(d.To, *d.Second, kind != deps.Flow, point, "'")}
 	for _, subscript := range d.First.Subscripts {
 		conflict.Cell = append(conflict.Cell, subscript.Eval(point))
 	}

@@ -77,7 +77,7 @@ func (d directions) admit(k *kernel) bool {
 			return false
 		}
 		if (k.vector == nil || k.jam == k.driver) && len(blocks) == 1 && len(inner) == 1 && signs[k.lagging()] == forward &&
-			signs[k.driver] != forward && !dep.First.SameCell(dep.Second) {
+			signs[k.driver] != forward && !dep.First.SameCell(*dep.Second) {
 			if !k.lag(dep) {
 				return false
 			}
@@ -116,7 +116,7 @@ func (d directions) chain(k kernel) (cycles float64, throughRows bool) {
 		if _, settled := follow(dep, signs, outer); settled || dep.Kind&deps.Flow == 0 || signs[k.driver]&forward == 0 {
 			continue
 		}
-		carried := func(read int) bool { return dep.To.Reads[read].SameCell(dep.Second) }
+		carried := func(read int) bool { return dep.To.Reads[read].SameCell(*dep.Second) }
 		path := latency(dep.To.Value, carried)
 		if dep.To.Guard != nil {
 			path = max(path, latency(dep.To.Guard, carried)) + 1

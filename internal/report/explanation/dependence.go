@@ -28,7 +28,7 @@ func (x *explainer) dependences() []Dependence {
 
 func dependence(d deps.Dependence) Dependence {
 	described := Dependence{Array: d.First.Array.Name, Loops: d.From.Counters()[:schedule.Shared(d.From, d.To)], Ranges: []Range{},
-		From: End{d.From.Name, spelled(d.First), Pos(d.First.Pos)}, To: End{d.To.Name, spelled(d.Second), Pos(d.Second.Pos)}}
+		From: End{d.From.Name, spelled(*d.First), Pos(d.First.Pos)}, To: End{d.To.Name, spelled(*d.Second), Pos(d.Second.Pos)}}
 	for _, kind := range []deps.Kind{deps.Flow, deps.Anti, deps.Output} {
 		if d.Kind&kind != 0 {
 			described.Kinds = append(described.Kinds, kind.String())
