@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -36,8 +35,9 @@ type planVariant struct{ name, text, file string }
 func benchCommand() *cobra.Command {
 	var b benchFlags
 	command := &cobra.Command{
-		Use:   "bench FILE",
-		Short: "Time and count variants of the loops side by side",
+		Use:        "bench FILE",
+		Short:      "Time and count variants of the loops side by side",
+		SuggestFor: []string{"benchmark", "time"},
 		Long: `Build variants of each region, check that their results are equal, and time them in interleaved
 rounds on generated data. The file needs no main. Sizes that -p leaves open are chosen and shown.
 
@@ -60,7 +60,6 @@ table of its own. Counters come from perf and cover the region alone, on all its
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	b.addSizes(command)
 	flags.StringArrayVar(&b.plans, "plan", nil, "add a variant with these `STEPS`")
 	flags.StringArrayVar(&b.planFiles, "plan-file", nil, "add a variant with the plan in `FILE`")
@@ -74,13 +73,7 @@ table of its own. Counters come from perf and cover the region alone, on all its
 	flags.BoolVar(&b.goFormat, "benchfmt", false, "print Go's benchmark format, for benchstat")
 	flags.StringVar(&b.html, "html", "", "also write a page with charts to `FILE`")
 	command.MarkFlagsMutuallyExclusive("json", "benchfmt")
-
-	// Of the shared flags, those that are defined above keep that meaning.
-	shared := &cobra.Command{}
-	shared.Flags().SortFlags = false
-	b.addTo(shared)
-	flags.AddFlagSet(shared.Flags())
-	checkValues(command)
+	b.addSettings(command)
 	return command
 }
 
@@ -190,26 +183,16 @@ func (b *benchFlags) variantsOf(subject *harness.Subject) []harness.Variant {
 	return append(variants, harness.Variant{Name: name, Options: &options})
 }
 
+// write prints the results even if the page cannot be written, since they took long to get.
 func (b *benchFlags) write(benches []*measure.Bench, stdout io.Writer) error {
-	var out, page bytes.Buffer
-	var err error
+	free, err := writePage(b.html, stdout, func(w io.Writer) error { return report.BenchHTML(w, benches) })
 	switch {
-	case b.html == "-":
+	case !free:
+		return err
 	case b.json:
-		err = report.JSON(&out, benches)
+		return errors.Join(err, report.JSON(stdout, benches))
 	case b.goFormat:
-		err = report.BenchGo(&out, benches)
-	default:
-		for i, bench := range benches {
-			out.WriteString(strings.Repeat("\n", min(i, 1)))
-			err = errors.Join(err, report.BenchText(&out, bench))
-		}
+		return errors.Join(err, report.BenchGo(stdout, benches))
 	}
-	if err = errors.Join(err, writeOutput("", out.Bytes(), stdout)); err != nil || b.html == "" {
-		return err
-	}
-	if err := report.BenchHTML(&page, benches); err != nil {
-		return err
-	}
-	return writeOutput(b.html, page.Bytes(), stdout)
+	return errors.Join(err, report.BenchText(stdout, benches...))
 }

@@ -70,7 +70,7 @@ func calculate(calculator *calc.Calculator, files, args []string, stdin io.Reade
 		}
 	}
 	if calculator.Failures > 0 {
-		return fmt.Errorf("%s failed", count(calculator.Failures, "statement"))
+		return fmt.Errorf("%s failed", diag.Count(calculator.Failures, "statement"))
 	}
 	return nil
 }

@@ -42,6 +42,9 @@ func Run(args []string, stdout, stderr io.Writer) int {
 	}
 	f, ran := errors.AsType[failure](err)
 	if !ran {
+		if command == root && len(args) > 0 {
+			err = wordCommandError(args[0], err)
+		}
 		fmt.Fprintf(stderr, "polyloop: %v\nRun '%s --help' for usage.\n", err, command.CommandPath())
 		return exitUsage
 	}
@@ -58,29 +61,23 @@ func Command() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "polyloop",
 		Short: "Optimise loop nests",
-		Long: `polyloop rewrites plain loop nests as tiled, vectorised, parallel code with the same results.
+		Long: `polyloop rewrites plain loop nests in C or Go as tiled, vectorised, parallel code with the same results.
 
 Results go to standard output and diagnostics to standard error.
 The exit status is 0 if done, 1 if failed and 2 for wrong usage.`,
 		Example: `  polyloop opt kernel.c -o fast.c
-  gcc -O3 -march=native -fopenmp -c fast.c`,
+  gcc -O3 -march=native -fopenmp -c fast.c
+  polyloop opt ./...
+  polyloop explain kernel.c
+  polyloop bench kernel.c -p n=1000`,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE:          func(*cobra.Command, []string) error { return errors.New("no command given") },
 	}
+	root.SetFlagErrorFunc(wordFlagError)
 	root.AddCommand(optCommand(), ccCommand(), explainCommand(), verifyCommand(), benchCommand(), profileCommand(), tuneCommand(), calcCommand())
 	return root
-}
-
-// refuseUnknownTopics makes "help nonsense" wrong usage.
-func refuseUnknownTopics(root *cobra.Command) {
-	root.InitDefaultHelpCmd()
-	help, _, _ := root.Find([]string{"help"})
-	help.Args = func(_ *cobra.Command, args []string) error {
-		_, _, err := root.Find(args)
-		return err
-	}
 }
 
 // version returns what the go command recorded: a tag, or a commit and its date.

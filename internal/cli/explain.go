@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -54,7 +52,6 @@ the instances and the addresses that they touch at the given sizes, before and a
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.StringSliceVar(&e.sections, "show", nil, "add these `PARTS`: "+strings.Join(report.ExplanationSections(), ", "))
 	flags.BoolVarP(&e.all, "all", "a", false, "show all parts")
 	flags.VarP(&e.sizes, "param", "p", "list or draw the instances at a size, as in `N=4`")
@@ -132,14 +129,9 @@ func readGo(name, function string) (*golang.File, error) {
 }
 
 func (e *explainFlags) write(file *explanation.File, stdout io.Writer) error {
-	if e.page != "" {
-		var page bytes.Buffer
-		if err := report.ExplanationPage(&page, file); err != nil {
-			return err
-		}
-		if err := writeOutput(e.page, page.Bytes(), stdout); err != nil || e.page == "-" || isFile(e.page, os.Stdout.Stat) {
-			return err
-		}
+	free, err := writePage(e.page, stdout, func(w io.Writer) error { return report.ExplanationPage(w, file) })
+	if err != nil || !free {
+		return err
 	}
 	if e.json {
 		return report.JSON(stdout, file)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -47,7 +48,7 @@ func checkOutput(name string, inputs ...string) error {
 // writeOutput writes to the named file, or to stdout if the name is empty or "-".
 // A regular file is replaced in one step, so a failure leaves it as it was.
 func writeOutput(name string, text []byte, stdout io.Writer) error {
-	if name == "" || name == "-" || isFile(name, os.Stdout.Stat) {
+	if name == "" || isStdout(name) {
 		_, err := stdout.Write(text)
 		return fileError("write", "standard output", err)
 	}
@@ -60,6 +61,20 @@ func writeOutput(name string, text []byte, stdout io.Writer) error {
 	}
 	return fileError("write", name, maybe.WriteFile(path, text, 0o666))
 }
+
+// writePage writes a page whole or not at all, if it has a name. It reports whether standard output is still free.
+func writePage(name string, stdout io.Writer, render func(io.Writer) error) (free bool, err error) {
+	if name == "" {
+		return true, nil
+	}
+	var page bytes.Buffer
+	if err = render(&page); err == nil {
+		err = writeOutput(name, page.Bytes(), stdout)
+	}
+	return !isStdout(name), err
+}
+
+func isStdout(name string) bool { return name == "-" || isFile(name, os.Stdout.Stat) }
 
 // isFile reports whether name leads to the file that stat describes.
 func isFile(name string, stat func() (fs.FileInfo, error)) bool {

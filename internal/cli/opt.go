@@ -20,8 +20,9 @@ type optFlags struct {
 func optCommand() *cobra.Command {
 	var o optFlags
 	command := &cobra.Command{
-		Use:   "opt FILE | PACKAGES",
-		Short: "Optimise the loops of a file",
+		Use:        "opt FILE | PACKAGES",
+		Short:      "Optimise the loops of a C file, or of Go files and packages",
+		SuggestFor: []string{"optimise", "optimize"},
 		Long: `Optimise the loops between "#pragma scop" and "#pragma endscop" in a C file. If it has
 no such region, find the loop nests that gain; "#pragma polyloop off" above a nest keeps it as it is.
 
@@ -56,7 +57,6 @@ the same signature is generated in files beside the source, for all CPUs. The op
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.StringVarP(&o.output, "output", "o", "", "write to `FILE` and not to standard output")
 	o.addTo(command)
 	flags.BoolVar(&o.strict, "strict", false, "fail, and write nothing, if a marked region or the whole file is left alone")
@@ -82,7 +82,7 @@ func (o *optFlags) run(name string, options pipeline.Options, stdout, stderr io.
 	if !o.printPlan {
 		return writeOutput(o.output, result.Output, stdout)
 	}
-	if o.output != "" && o.output != "-" {
+	if o.output != "" && !isStdout(o.output) {
 		if err := writeOutput(o.output, result.Output, stdout); err != nil {
 			return err
 		}
@@ -106,7 +106,7 @@ func optimiseC(name string, options pipeline.Options) (*pipeline.Result, error) 
 func (o *optFlags) reportFound(name, function string, nests []pipeline.Outcome, stderr io.Writer) error {
 	reportNests(nests, o.verbose, stderr)
 	optimised := len(pipeline.Optimised(nests...))
-	note := diag.At(diag.Pos{File: name}, "%s optimised, %d left alone", count(optimised, "region"), len(nests)-optimised)
+	note := diag.At(diag.Pos{File: name}, "%s optimised, %d left alone", diag.Count(optimised, "region"), len(nests)-optimised)
 	switch {
 	case len(nests) == 0 && function != "":
 		note.Cause = "no loop to optimise in " + function
@@ -137,7 +137,7 @@ func (o *optFlags) reportMarked(regions []pipeline.Outcome, stderr io.Writer) er
 		case optimised == 0:
 			explain(region, "left alone", stderr)
 		default:
-			explain(region, "optimised only in "+count(optimised, "part"), stderr)
+			explain(region, "optimised only in "+diag.Count(optimised, "part"), stderr)
 		}
 		reportNests(region.Nests, o.verbose || region.Divided, stderr)
 	}
@@ -162,11 +162,4 @@ func explain(outcome pipeline.Outcome, verdict string, stderr io.Writer) {
 		refusal.Pos = outcome.Pos
 	}
 	fmt.Fprintln(stderr, &refusal)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

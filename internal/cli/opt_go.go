@@ -194,7 +194,7 @@ func reportStale(changes []change, args []string, stderr io.Writer) error {
 		fmt.Fprintf(stderr, "%s: %s\n", c.path, state)
 	}
 	if len(changes) > 0 {
-		return fmt.Errorf("%s to update; run go generate, or polyloop opt %s", count(len(changes), "generated file"), strings.Join(args, " "))
+		return fmt.Errorf("%s to update; run go generate, or polyloop opt %s", diag.Count(len(changes), "generated file"), strings.Join(args, " "))
 	}
 	return nil
 }

@@ -51,7 +51,6 @@ llvm-mca are all optional: the report says what is missing, and how to get it.`,
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.BoolVar(&p.optimised, "optimised", false, "profile the code of the automatic plan; --force and a plan imply it")
 	flags.StringVarP(&p.event, "event", "e", "", "sample on this perf `EVENT` (default cycles, or else the clock)")
 	flags.StringVar(&p.counts, "counts", "", "narrow the counts in `FILE`, written by perf stat -j, and not this machine's")

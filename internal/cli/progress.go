@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -31,7 +32,7 @@ func newProgress(stderr io.Writer, title string, steps int) *progress {
 func (p *progress) step() {
 	if p.done++; p.bar != nil {
 		_ = p.bar.Add(1) // it fails only if the terminal does
-	} else if time.Since(p.shown) > 10*time.Second {
+	} else if time.Since(p.shown) > 10*time.Second && p.done < p.steps {
 		fmt.Fprintf(p.stderr, "%s: %d of %d\n", p.title, p.done, p.steps)
 		p.shown = time.Now()
 	}
@@ -41,5 +42,25 @@ func (p *progress) step() {
 func (p *progress) end() {
 	if p.bar != nil {
 		_ = p.bar.Finish()
+	}
+}
+
+// countSeconds shows the progress of a job that lasts a known time, until stop is called.
+func countSeconds(stderr io.Writer, title string, length time.Duration) (stop func()) {
+	p, done := newProgress(stderr, title+", seconds", int(length.Seconds())+1), make(chan struct{})
+	var counting sync.WaitGroup
+	counting.Go(func() {
+		defer p.end()
+		for ticks := time.Tick(time.Second); ; p.step() {
+			select {
+			case <-ticks:
+			case <-done:
+				return
+			}
+		}
+	})
+	return func() {
+		close(done)
+		counting.Wait()
 	}
 }

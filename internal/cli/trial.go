@@ -36,7 +36,7 @@ func (t *trialFlags) addSizes(command *cobra.Command) {
 	command.Flags().VarP(&t.sizes, "param", "p", "give a size or another integer input a value, as in `n=1000`")
 }
 
-// sessionOptions checks the flags. The file is read with the headers and macros that all the toolchains build it with.
+// sessionOptions checks the flags. The file is read by the first toolchain's compiler, with the -I and -D that all have.
 func (t *trialFlags) sessionOptions(threads []int, toolchains ...harness.Toolchain) (harness.Options, error) {
 	if err := checkThreads(threads); err != nil {
 		return harness.Options{}, err
@@ -44,7 +44,7 @@ func (t *trialFlags) sessionOptions(threads []int, toolchains ...harness.Toolcha
 	options, err := t.options()
 	options.Includes = slices.Concat(options.Includes, commonValues("-I", toolchains))
 	options.Defines = slices.Concat(options.Defines, commonValues("-D", toolchains))
-	return harness.Options{Pipeline: options, Sizes: t.sizes.Sizes}, err
+	return harness.Options{Pipeline: options, CC: toolchains[0].CC, Sizes: t.sizes.Sizes}, err
 }
 
 // commonValues returns the values that all toolchains give a flag such as -D.
@@ -126,6 +126,7 @@ func runTrials(command *cobra.Command, name string, options harness.Options, use
 	signal.Notify(pipes, syscall.SIGPIPE)
 	defer signal.Stop(pipes)
 
+	options.Warn = func(warning *diag.Diagnostic) { command.PrintErrln(warning) }
 	err := withSession(name, options, func(s *harness.Session) error { return use(ctx, s) })
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted")

@@ -52,7 +52,6 @@ summary to standard error. Tune with the sizes, threads and compiler that you wi
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.StringVarP(&t.output, "output", "o", "", "write the plan to `FILE` and not to standard output")
 	flags.Var(&t.budget, "budget", "stop after this `TIME`, as in 20s or 5m")
 	flags.BoolVar(&t.json, "json", false, "print the summary and the plan as JSON")
@@ -69,9 +68,10 @@ func (t *tuneFlags) run(ctx context.Context, s *harness.Session, end time.Time, 
 	var results []*tune.Result
 	for i, subject := range subjects {
 		share := time.Until(end) / time.Duration(len(subjects)-i) // what one region leaves goes to the others
-		result, err := tuneWithProgress(ctx, subject, stderr, tune.Options{Toolchain: t.toolchain, Threads: t.threads,
+		stop := countSeconds(stderr, "tuning "+subject.Name, share)
+		result, err := tune.Region(ctx, subject, tune.Options{Toolchain: t.toolchain, Threads: t.threads,
 			Budget: share, LeftAlone: subject.Options.Force && !s.Pipeline.Force})
-		if err != nil {
+		if stop(); err != nil {
 			return err
 		}
 		results = append(results, result)
@@ -83,27 +83,8 @@ func (t *tuneFlags) run(ctx context.Context, s *harness.Session, end time.Time, 
 	return t.write(tune.PlanFile(given, results...), results, stdout, stderr)
 }
 
-// tuneWithProgress counts off the seconds of the budget.
-func tuneWithProgress(ctx context.Context, subject *harness.Subject, stderr io.Writer, options tune.Options) (result *tune.Result, err error) {
-	bar, clock, done := newProgress(stderr, "tuning "+subject.Name+", seconds", int(options.Budget.Seconds())+1), time.NewTicker(time.Second), make(chan struct{})
-	defer bar.end()
-	defer clock.Stop()
-	go func() {
-		defer close(done)
-		result, err = tune.Region(ctx, subject, options)
-	}()
-	for {
-		select {
-		case <-clock.C:
-			bar.step()
-		case <-done:
-			return result, err
-		}
-	}
-}
-
 func (t *tuneFlags) write(plans string, results []*tune.Result, stdout, stderr io.Writer) error {
-	toFile := t.output != "" && t.output != "-"
+	toFile := t.output != "" && !isStdout(t.output)
 	if toFile || !t.json {
 		if err := writeOutput(t.output, []byte(plans), stdout); err != nil {
 			return err

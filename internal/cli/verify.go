@@ -1,37 +1,38 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"polyloop/internal/diag"
 	"polyloop/internal/harness"
 	"polyloop/internal/pipeline"
+	"polyloop/internal/report"
 )
 
 type verifyFlags struct {
 	buildFlags
 	against string
+	json    bool
 	harness.Verification
 
 	stdout, stderr io.Writer
+	verdicts       []*harness.Verdict
 }
 
 func verifyCommand() *cobra.Command {
 	var v verifyFlags
 	command := &cobra.Command{
-		Use:   "verify FILE",
-		Short: "Run the original and the optimised loops, and compare bits",
+		Use:        "verify FILE",
+		Short:      "Run the original and the optimised loops, and compare bits",
+		SuggestFor: []string{"check", "test"},
 		Long: `Build each region that "polyloop opt" would optimise, as you wrote it and with its fast path.
-Run both on generated data, at awkward sizes and on several numbers of threads, and compare
-the results bit by bit. The file needs no main, and nothing else in it is run.
+Run both on generated data, at awkward sizes, on several numbers of threads and with arrays that
+overlap, and compare the results bit by bit. The file needs no main, and nothing else in it is run.
 
 With --against, compare whole functions with those of the same name in another file.
 With --reassociate, floating-point results may differ by a tolerance, which is shown.
@@ -51,38 +52,43 @@ A mismatch, a crash or a hang is reported with its sizes and seed, and the exit 
 			options.Testing = true
 			v.stdout, v.stderr = command.OutOrStdout(), command.ErrOrStderr()
 			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
-				if v.against != "" {
-					return v.functions(ctx, s)
-				}
-				if pipeline.IsGo(args[0]) && !command.Flags().Changed("target") {
-					return v.everyTarget(ctx, s)
-				}
-				return v.regions(ctx, s, "")
+				return v.run(ctx, s, pipeline.IsGo(args[0]) && !command.Flags().Changed("target"))
 			})
 		},
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
 	flags.StringVar(&v.against, "against", "", "check the functions of `OTHER`, and not polyloop's output")
 	flags.Uint64Var(&v.Seed, "seed", 1, "the `NUMBER` that decides the sizes and the data")
 	flags.IntVar(&v.Trials, "trials", 40, "try this `NUMBER` of sets of sizes")
 	flags.IntSliceVar(&v.Threads, "threads", []int{1, 2, 3, 7}, "the `NUMBERS` of threads to try")
 	flags.Var((*timeFlag)(&v.Timeout), "timeout", "take a run that lasts this `TIME` to hang (default: 20s, and more for long loops)")
+	flags.BoolVar(&v.json, "json", false, "print JSON")
 	v.addTo(command)
 	command.MarkFlagsMutuallyExclusive("against", "plan")
 	command.MarkFlagsMutuallyExclusive("against", "plan-file")
 	return command
 }
 
-// everyTarget verifies all the kernels of a Go file that this machine can run.
-func (v *verifyFlags) everyTarget(ctx context.Context, s *harness.Session) error {
-	for _, t := range harness.GoTargets() {
-		s.Pipeline.Target = t
-		if err := v.regions(ctx, s, " ("+t.Name+")"); err != nil {
-			return err
+// run goes on after a failure, and returns them all. With everyTarget it verifies each kernel of a Go file
+// that this machine can run, up to the first that fails.
+func (v *verifyFlags) run(ctx context.Context, s *harness.Session, everyTarget bool) (err error) {
+	v.verdicts = []*harness.Verdict{}
+	switch {
+	case v.against != "":
+		err = v.functions(ctx, s)
+	case everyTarget:
+		for _, t := range harness.GoTargets() {
+			if s.Pipeline.Target = t; err == nil {
+				err = v.regions(ctx, s, " ("+t.Name+")")
+			}
 		}
+	default:
+		err = v.regions(ctx, s, "")
 	}
-	return nil
+	if v.json && ctx.Err() == nil {
+		return errors.Join(err, report.JSON(v.stdout, v.verdicts))
+	}
+	return err
 }
 
 // regions verifies the plans that opt would apply. The suffix goes after their names.
@@ -112,7 +118,7 @@ func (v *verifyFlags) regions(ctx context.Context, s *harness.Session, suffix st
 
 // functions verifies those that have loops with a model, and a namesake in the other file.
 func (v *verifyFlags) functions(ctx context.Context, s *harness.Session) error {
-	return withSession(v.against, harness.Options{Pipeline: s.Pipeline, Sizes: s.Sizes, Testing: true}, func(other *harness.Session) error {
+	return withSession(v.against, s.Options, func(other *harness.Session) error {
 		names, err := s.SharedFunctions(other)
 		if err != nil {
 			return err
@@ -133,59 +139,24 @@ func (v *verifyFlags) functions(ctx context.Context, s *harness.Session) error {
 
 func (v *verifyFlags) compare(ctx context.Context, subject *harness.Subject, variant harness.Variant) error {
 	bar := newProgress(v.stderr, "verifying "+subject.Name, v.Trials)
-	defer bar.end()
-	var original, program *harness.Program
-	var builds errgroup.Group
-	builds.Go(func() (err error) {
-		original, err = subject.Build(ctx, harness.Variant{Name: "the original"}, v.toolchain)
-		return err
-	})
-	program, err := subject.Build(ctx, variant, v.toolchain)
-	if err := cmp.Or(builds.Wait(), err); err != nil {
-		return err
-	}
 	v.Progress = bar.step
-	verdict, err := subject.Verify(ctx, original, program, v.Verification)
-	bar.end()
-	if failure, found := errors.AsType[*harness.Failure](err); found {
-		return diag.At(subject.Pos, "%s: %v\n  on %s, with --seed %d", subject.Name, failure, count(failure.Threads, "thread"), v.Seed)
-	} else if _, placed := errors.AsType[*diag.Diagnostic](err); err != nil && !placed {
-		return diag.At(subject.Pos, "%s: %v", subject.Name, err)
-	} else if err != nil {
+	verdict, err := v.verify(ctx, subject, variant)
+	if bar.end(); err != nil {
 		return err
 	}
-	v.warn(subject, program, verdict)
-	return v.report(subject, program, verdict)
+	for _, warning := range verdict.Warnings {
+		fmt.Fprintln(v.stderr, warning)
+	}
+	if v.verdicts = append(v.verdicts, verdict); v.json {
+		return nil
+	}
+	return fileError("write", "standard output", report.Verdict(v.stdout, verdict))
 }
 
-func (v *verifyFlags) report(subject *harness.Subject, program *harness.Program, verdict *harness.Verdict) error {
-	line := "identical"
-	if !program.Exact {
-		line = fmt.Sprintf("equal to a relative tolerance of %g", program.Tolerance())
+func (v *verifyFlags) verify(ctx context.Context, subject *harness.Subject, variant harness.Variant) (*harness.Verdict, error) {
+	programs, err := subject.BuildAll(ctx, v.toolchain, harness.Variant{Name: "the original"}, variant)
+	if err != nil {
+		return nil, err
 	}
-	line += " in " + count(verdict.Trials, "trial")
-	if program.FastPath != nil {
-		line += fmt.Sprintf(" (%d on the fast path)", verdict.Optimised)
-	}
-	line += "; threads " + strings.ReplaceAll(strings.Trim(fmt.Sprint(verdict.Threads), "[]"), " ", ", ")
-	if len(verdict.Largest) > 0 {
-		line += "; largest " + verdict.Largest.String()
-	}
-	return writeOutput("", fmt.Appendln(nil, diag.At(subject.Pos, "%s: %s", subject.Name, line)), v.stdout)
-}
-
-// warn says what makes the trials weaker evidence than usual.
-func (v *verifyFlags) warn(subject *harness.Subject, program *harness.Program, verdict *harness.Verdict) {
-	if verdict.Idle {
-		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: the loops did nothing in any trial"))
-	}
-	if verdict.Decayed {
-		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: on all data some results are NaN, infinite or subnormal, which may hide a fault"))
-	}
-	if verdict.Skipped > verdict.Trials/4 {
-		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: %s skipped; in the last, %v", count(verdict.Skipped, "trial"), verdict.Obstacle))
-	}
-	if program.Serial {
-		fmt.Fprintln(v.stderr, diag.At(subject.Pos, "warning: %s builds no OpenMP, so only one thread was tried", program.Command[0]).WithHint(harness.OpenMPHint))
-	}
+	return subject.Verify(ctx, programs[0], programs[1], v.Verification)
 }

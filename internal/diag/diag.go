@@ -63,3 +63,11 @@ func (d *Diagnostic) Error() string {
 	}
 	return text
 }
+
+// Count writes a number with its noun, as in "2 trials".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"polyloop/internal/diag"
 	"polyloop/internal/pipeline"
@@ -66,6 +70,20 @@ func (s *Subject) Build(ctx context.Context, variant Variant, toolchain Toolchai
 	return p, s.build(ctx, p, toolchain)
 }
 
+// BuildAll compiles variants side by side. Of several failures it returns the first variant's.
+func (s *Subject) BuildAll(ctx context.Context, toolchain Toolchain, variants ...Variant) ([]*Program, error) {
+	programs, failures := make([]*Program, len(variants)), make([]error, len(variants))
+	var builds errgroup.Group
+	builds.SetLimit(runtime.GOMAXPROCS(0))
+	for i, variant := range variants {
+		builds.Go(func() error {
+			programs[i], failures[i] = s.Build(ctx, variant, toolchain)
+			return nil
+		})
+	}
+	return programs, cmp.Or(builds.Wait(), cmp.Or(failures...))
+}
+
 // buildError explains the failure of a compiler, if err is one.
 func (p *Program) buildError(ctx context.Context, file string, err error) error {
 	if err == nil || ctx.Err() != nil {
@@ -81,4 +99,19 @@ func tail(said string, lines int) string {
 		return ""
 	}
 	return "\n    " + strings.Join(all[max(0, len(all)-lines):], "\n    ")
+}
+
+// SourceLines reads a file that the program's debug information names, or returns nil. What is
+// generated for Go is not where its name says, but in an overlay beside the binary.
+func (p *Program) SourceLines(name string) []string {
+	places := []string{overlayPath(p.dir, name), name}
+	if own := p.subject.Pos.File; filepath.Base(name) == filepath.Base(own) && filepath.Dir(name) != p.dir {
+		places = []string{own}
+	}
+	for _, place := range places {
+		if text, err := os.ReadFile(place); err == nil {
+			return strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
+		}
+	}
+	return nil
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -67,7 +66,11 @@ func redefine(s *Session, name string, text []byte) (*frontend.File, error) {
 }
 
 func parseC(s *Session, name string, text []byte) (*frontend.File, error) {
-	file, err := frontend.Read(name, text, s.Pipeline.C())
+	opts := s.Pipeline.C()
+	if command, err := frontend.Compiler(s.CC); err == nil && s.CC != "" {
+		opts.System, _ = frontend.Probe(command) // if it is not like gcc, the default stands in
+	}
+	file, err := frontend.Read(name, text, opts)
 	if err == nil {
 		s.File = file.File
 	}
@@ -201,22 +204,11 @@ func (c *cLanguage) sourceFlags() []string {
 
 // Compiler returns the command of the C compiler: the one that is named, $CC, or else cc, gcc or clang.
 func (t Toolchain) Compiler() ([]string, error) {
-	name := cmp.Or(t.CC, os.Getenv("CC"))
-	candidates := []string{name}
-	if name == "" {
-		candidates = []string{"cc", "gcc", "clang"}
+	command, err := frontend.Compiler(t.CC)
+	if missing, found := errors.AsType[*diag.Diagnostic](err); found {
+		return nil, missing.WithHint("install gcc or clang, or name one with --cc")
 	}
-	for _, candidate := range candidates {
-		for _, words := range [][]string{{candidate}, strings.Fields(candidate)} {
-			if len(words) == 0 {
-				continue
-			}
-			if _, err := exec.LookPath(words[0]); err == nil {
-				return words, nil
-			}
-		}
-	}
-	return nil, diag.At(diag.Pos{}, "the C compiler %s was not found", candidates[0]).WithHint("install gcc or clang, or name one with --cc")
+	return command, err
 }
 
 func (c *cLanguage) hasOpenMP(ctx context.Context, cc []string) bool {

@@ -35,6 +35,6 @@ func (p *Program) Calibrate(ctx context.Context, w *Workload, threads int, total
 			break
 		}
 	}
-	run.Samples = min(max(1, int(total/max(each*time.Duration(run.Calls), shortest/20))), 100_000)
+	run.Lasts, run.Samples = each, min(max(1, int(total/max(each*time.Duration(run.Calls), shortest/20))), 100_000)
 	return run, nil
 }

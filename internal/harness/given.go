@@ -27,9 +27,9 @@ func (s *Session) checkSizes(subjects ...*Subject) error {
 		if slices.Contains(known, name) || slices.Contains(s.macros, name) {
 			continue
 		}
-		problem := diag.At(subjects[0].Pos, "-p: the loops have no integer input %s", name)
+		problem := diag.At(subjects[0].Pos, "there is no size %s", name)
 		if len(known) > 0 {
-			return problem.WithHint("they have %s", strings.Join(slices.Compact(known), ", "))
+			return problem.WithHint("-p takes %s", strings.Join(slices.Compact(known), ", "))
 		}
 		return problem
 	}

@@ -38,7 +38,8 @@ func (s Sizes) String() string {
 // Options are the settings of a session.
 type Options struct {
 	Pipeline pipeline.Options
-	Sizes    Sizes // that the user has fixed
+	CC       string // the compiler whose headers and macros a C file is read with; empty for the default
+	Sizes    Sizes  // that the user has fixed
 	// Testing favours finding faults over true timings: large constants become sizes that vary,
 	// global arrays get guard pages, and signed overflow, which random data may cause, wraps.
 	Testing bool

@@ -69,7 +69,7 @@ func TestEveryShapeOfDataTakesTheFastPath(t *testing.T) {
 		for _, subject := range subjects {
 			t.Run(subject.Name, func(t *testing.T) {
 				verdict := must(verify(t, subject, harness.Variant{Options: new(subject.Replay())}, 4))(t)
-				if verdict.Optimised != 4 || verdict.Decayed {
+				if verdict.Optimised != 4 || len(verdict.Warnings) > 0 {
 					t.Errorf("%+v", verdict)
 				}
 			})
@@ -104,7 +104,7 @@ func TestPlantedFaults(t *testing.T) {
 			_, err := verify(t, must(s.Function(test.plain))(t), harness.Variant{Name: test.byHand, Func: test.byHand}, 15)
 			failure, failed := errors.AsType[*harness.Failure](err)
 			switch {
-			case test.want == "" && err != nil, test.want != "" && (!failed || !regexp.MustCompile(test.want).MatchString(err.Error())):
+			case test.want == "" && err != nil, test.want != "" && (!failed || !regexp.MustCompile(test.want).MatchString(failure.Unwrap().Error())):
 				t.Errorf("got %v, want %q", err, test.want)
 			case test.byHand == "needs_even_threads" && failure.Threads != 3:
 				t.Errorf("it failed on %d threads, but is right on 1 and 2", failure.Threads)
@@ -212,7 +212,7 @@ func TestGoByHand(t *testing.T) {
 	}
 	plain := session("len(xs)")
 	_, err := verify(t, must(plain.Function("sum"))(t), harness.Variant{Name: "mine", Home: session("len(xs) &^ 3")}, 1)
-	if err == nil || !regexp.MustCompile(`^the result is .* in mine, .* with len\(xs\)=7$`).MatchString(err.Error()) {
+	if err == nil || !regexp.MustCompile(`: sum: the result is .* in mine, .* with len\(xs\)=7\n`).MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
 	if files := must(os.ReadDir(filepath.Dir(plain.File.Name)))(t); len(files) != 1 {

@@ -33,6 +33,7 @@ type Run struct {
 	// Through runs the command in place of its Run method, perhaps under perf.
 	Through func(*exec.Cmd) error
 	Timeout time.Duration // 0 allows far longer than the original needs
+	Lasts   time.Duration // one call, if Calibrate made the run
 
 	keep bool // the results
 }

@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -30,23 +31,33 @@ type Verification struct {
 
 // A Verdict sums up trials that found no difference.
 type Verdict struct {
-	Trials      int   `json:"trials"`
-	Optimised   int   `json:"fastPath"`    // how many of them took the fast path
-	Overlapping int   `json:"overlapping"` // further trials, in which arrays shared memory
-	Threads     []int `json:"threads"`     // the counts that were used
-	Largest     Sizes `json:"largest"`     // of the trial with the most work
-	// Skipped counts the trials that could not be made, and Obstacle says why for the last.
-	Skipped  int   `json:"skipped"`
-	Obstacle error `json:"-"`
-	Decayed  bool  `json:"-"` // no trial had only ordinary numbers as results
-	Idle     bool  `json:"-"` // in no trial did the loops run
+	Name        string  `json:"name"`
+	Position    string  `json:"position"`
+	Tolerance   float64 `json:"tolerance"` // 0 if the bits were compared
+	Trials      int     `json:"trials"`
+	Optimised   int     `json:"fastPath"`    // how many of them took the fast path
+	Overlapping int     `json:"overlapping"` // further trials, in which arrays shared memory
+	Threads     []int   `json:"threads"`     // the counts that were used
+	Largest     Sizes   `json:"largest"`     // of the trial with the most work
+	Skipped     int     `json:"skipped"`     // trials that could not be made
+	// Warnings say what makes the trials weaker evidence than usual.
+	Warnings []*diag.Diagnostic `json:"-"`
 }
 
 // A Failure is a trial in which the program went wrong. Its error is a *Mismatch or a *Fault.
 type Failure struct {
 	error
 	Threads int
+	Seed    uint64
 	Overlap string // how the arrays shared memory, if they did
+}
+
+func (f *Failure) Error() string {
+	text := fmt.Sprintf("%v\n  on %s, with --seed %d", f.error, diag.Count(f.Threads, "thread"), f.Seed)
+	if f.Overlap != "" {
+		text += ", where " + f.Overlap
+	}
+	return text
 }
 
 func (f *Failure) Unwrap() error { return f.error }
@@ -57,25 +68,54 @@ type verifier struct {
 	subject           *Subject
 	original, program *Program
 	most, spent       float64 // instances: of the largest trial, and of all
+	obstacle          error   // to the last trial that was skipped
+	ordinary          bool    // some trial had only ordinary numbers as results
 }
 
 // Verify runs both programs on generated data of many sizes, from small to large, and compares their
 // results. A fast path then gets up to a quarter as many again, with arrays that overlap.
 func (s *Subject) Verify(ctx context.Context, original, program *Program, opts Verification) (*Verdict, error) {
-	v := &verifier{Verdict: &Verdict{Decayed: true}, opts: opts, subject: s, original: original, program: program}
-	if err := v.apart(ctx); err != nil {
+	v := &verifier{Verdict: &Verdict{Name: s.Name, Position: s.Pos.String(), Tolerance: program.Tolerance()},
+		opts: opts, subject: s, original: original, program: program}
+	err := v.run(ctx)
+	if _, placed := errors.AsType[*diag.Diagnostic](err); err != nil && !placed { // put the region's place and name in front
+		err = fmt.Errorf("%w: %w", diag.At(s.Pos, "%s", s.Name), err)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if v.Trials == 0 {
-		return nil, v.Obstacle
-	}
-	if program.FastPath != nil && v.Optimised == 0 {
-		return nil, diag.At(s.Pos, "the fast path never ran, so nothing was verified%s", with(v.Largest)).
+	slices.Sort(v.Threads)
+	v.addWarnings()
+	return v.Verdict, nil
+}
+
+func (v *verifier) run(ctx context.Context) error {
+	switch err := v.apart(ctx); {
+	case err != nil:
+		return err
+	case v.Trials == 0:
+		return v.obstacle
+	case v.program.FastPath != nil && v.Optimised == 0:
+		return diag.At(v.subject.Pos, "the fast path never ran, so nothing was verified%s", with(v.Largest)).
 			WithHint("a check that it makes at run time fails at these sizes, or the flags do not allow its --target")
 	}
-	v.Idle = v.most == 0
-	slices.Sort(v.Threads)
-	return v.Verdict, v.overlapping(ctx)
+	return v.overlapping(ctx)
+}
+
+func (v *verifier) addWarnings() {
+	pos := v.subject.Pos
+	if v.most == 0 {
+		v.Warnings = append(v.Warnings, diag.At(pos, "warning: the loops did nothing in any trial"))
+	}
+	if !v.ordinary {
+		v.Warnings = append(v.Warnings, diag.At(pos, "warning: on all data some results are NaN, infinite or subnormal, which may hide a fault"))
+	}
+	if v.Skipped > v.Trials/4 {
+		v.Warnings = append(v.Warnings, diag.At(pos, "warning: %s skipped; in the last, %v", diag.Count(v.Skipped, "trial"), v.obstacle))
+	}
+	if v.program.Serial {
+		v.Warnings = append(v.Warnings, diag.At(pos, "warning: %s builds no OpenMP, so only one thread was tried", v.program.Command[0]).WithHint(OpenMPHint))
+	}
 }
 
 // apart makes the trials in which each array has its own memory.
@@ -90,7 +130,7 @@ func (v *verifier) apart(ctx context.Context) error {
 			v.opts.Progress()
 		}
 		if isObstacle(err) {
-			v.Skipped, v.Obstacle = v.Skipped+1, err
+			v.Skipped, v.obstacle = v.Skipped+1, err
 			continue
 		} else if err != nil {
 			return err
@@ -99,7 +139,7 @@ func (v *verifier) apart(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		v.Trials, v.Optimised, v.Decayed = v.Trials+1, v.Optimised+int(bit(optimised)), v.Decayed && w.Decayed
+		v.Trials, v.Optimised, v.ordinary = v.Trials+1, v.Optimised+int(bit(optimised)), v.ordinary || !w.Decayed
 		if w.instances >= v.most {
 			v.most, v.Largest = w.instances, w.Sizes
 		}
@@ -152,7 +192,7 @@ func (v *verifier) try(ctx context.Context, w *Workload, ordinal int) (optimised
 	for _, threads := range counts {
 		result, err := v.program.check(ctx, w, Run{Threads: threads, Timeout: v.opts.Timeout})
 		if err != nil && ctx.Err() == nil {
-			err = &Failure{err, threads, w.overlap.describe(w.blocks)}
+			err = &Failure{err, threads, v.opts.Seed, w.overlap.describe(w.blocks)}
 		}
 		if err != nil {
 			return false, err

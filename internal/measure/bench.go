@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/klauspost/cpuid/v2"
-	"golang.org/x/sync/errgroup"
 
 	"polyloop/internal/diag"
 	"polyloop/internal/harness"
@@ -104,17 +103,9 @@ func (b *bencher) note(format string, args ...any) {
 
 func (b *bencher) build(ctx context.Context) error {
 	for _, toolchain := range b.opts.Toolchains {
-		programs, failures := make([]*harness.Program, len(b.opts.Variants)), make([]error, len(b.opts.Variants))
-		var builds errgroup.Group
-		builds.SetLimit(runtime.NumCPU())
-		for i, variant := range b.opts.Variants {
-			builds.Go(func() error {
-				programs[i], failures[i] = b.subject.Build(ctx, variant, toolchain)
-				return failures[i]
-			})
-		}
-		if builds.Wait() != nil {
-			return cmp.Or(failures...)
+		programs, err := b.subject.BuildAll(ctx, toolchain, b.opts.Variants...)
+		if err != nil {
+			return err
 		}
 		b.addTable(programs)
 	}

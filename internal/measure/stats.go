@@ -1,5 +1,3 @@
-// Package measure times programs against each other, and says which differences are more than noise.
-// The packages beneath it count events, read machine code and find bottlenecks.
 package measure
 
 import (

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"polyloop/internal/measure"
@@ -210,28 +209,31 @@ func (g *benchGrid) addPrediction() {
 	add("scheduler full", func(p *mca.Prediction) string { return fmt.Sprintf("%.0f%%", 100*p.SchedulerFull) })
 }
 
-// BenchText writes a benchmark as tables for the terminal.
-func BenchText(w io.Writer, b *measure.Bench) error {
-	v := newBenchView(b)
+// BenchText writes benchmarks as tables for the terminal.
+func BenchText(w io.Writer, benches ...*measure.Bench) error {
+	var parts []string
+	for _, b := range benches {
+		parts = append(parts, newBenchView(b).text())
+	}
+	_, err := io.WriteString(w, strings.Join(parts, "\n"))
+	return err
+}
+
+func (v *benchView) text() string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s: %s\n%s\n", b.Position, b.Name, v.Summary)
+	fmt.Fprintf(&out, "%s: %s\n%s\n", v.Position, v.Name, v.Summary)
 	for _, grid := range v.Grids {
 		fmt.Fprintf(&out, "\n%s\n%s", grid.Build, indented("  ", grid.text()))
 	}
 	if len(v.Remarks) > 0 {
 		fmt.Fprintf(&out, "\n%s\n", strings.Join(v.Remarks, "\n"))
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.String()
 }
 
 func (g benchGrid) text() string {
 	t := newTable(tableRow(g.Heads, "")...)
-	var columns []table.ColumnConfig
-	for i := range g.Heads {
-		columns = append(columns, table.ColumnConfig{Number: i + 2, Align: text.AlignRight, AlignHeader: text.AlignRight})
-	}
-	t.SetColumnConfigs(columns)
+	alignRight(t, 2, len(g.Heads)+1)
 	for _, row := range g.Rows {
 		if row.Cells != nil {
 			t.AppendRow(tableRow(row.Cells, row.Metric))

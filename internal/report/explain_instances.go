@@ -65,8 +65,7 @@ func instanceTable(instances []explanation.Instance) string {
 		for _, cell := range in.Reads {
 			reads, header[3] = append(reads, cellText(cell)), "reads"
 		}
-		counters := strings.ReplaceAll(fmt.Sprint(in.Counters), " ", ", ")
-		rows = append(rows, table.Row{i + 1, in.Statement + counters, cellText(in.Write), strings.Join(reads, ", ")})
+		rows = append(rows, table.Row{i + 1, in.Statement + "[" + commaSeparated(in.Counters) + "]", cellText(in.Write), strings.Join(reads, ", ")})
 	}
 	t := newTable(header...)
 	t.AppendRows(rows)

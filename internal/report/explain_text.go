@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/jedib0t/go-pretty/v6/text"
 
 	"polyloop/internal/report/explanation"
 )
@@ -54,7 +53,10 @@ func ExplanationText(w io.Writer, file *explanation.File, sections []string) err
 	for _, r := range file.All() {
 		parts = append(parts, summaryText(r))
 		for _, section := range explainSections() {
-			if body := section.text(r); body != "" && slices.Contains(sections, section.name) {
+			if !slices.Contains(sections, section.name) {
+				continue
+			}
+			if body := section.text(r); body != "" {
 				parts = append(parts, section.title+"\n"+indented("  ", body))
 			}
 		}
@@ -122,24 +124,12 @@ func matrixText(m explanation.Matrix) string {
 	for i, row := range m.Rows {
 		t.AppendRow(tableRow(row, m.Inequalities[i]))
 	}
-	var right []table.ColumnConfig
-	for column := range len(m.Columns) + 1 {
-		right = append(right, table.ColumnConfig{Number: column + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
-	}
-	t.SetColumnConfigs(right)
+	alignRight(t, 1, len(m.Columns)+1)
 	out := t.Render() + "\n"
 	for _, d := range m.Divisions {
 		out += fmt.Sprintf("where %s = %s\n", d.Name, d.Value)
 	}
 	return out
-}
-
-// tableRow returns some leading cells followed by the items.
-func tableRow[T any](items []T, first ...any) table.Row {
-	for _, item := range items {
-		first = append(first, item)
-	}
-	return first
 }
 
 func accessesText(m *explanation.Model) string {

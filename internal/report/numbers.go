@@ -43,3 +43,7 @@ func digits(value float64) string {
 	}
 	return fmt.Sprintf("%.*f", decimals, value)
 }
+
+func commaSeparated[T int | int64](numbers []T) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(numbers), "[]"), " ", ", ")
+}

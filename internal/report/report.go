@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"io"
 	"strings"
-
-	"github.com/jedib0t/go-pretty/v6/table"
 )
 
 // JSON writes a result as indented JSON, leaving characters such as < as they are.
@@ -16,18 +14,6 @@ func JSON(w io.Writer, result any) error {
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(result)
-}
-
-// newTable returns a table without rules, whose header keeps its case.
-func newTable(header ...any) table.Writer {
-	style := table.Style{Box: table.BoxStyle{PaddingRight: "  "}}
-	t := table.NewWriter()
-	t.SetStyle(style)
-	t.SuppressTrailingSpaces()
-	if len(header) > 0 {
-		t.AppendHeader(header)
-	}
-	return t
 }
 
 // indented puts a prefix before each line of text that is not empty, and ends the last line.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"polyloop/internal/diag"
 	"polyloop/internal/tune"
 )
 
@@ -29,9 +30,9 @@ func Tuning(w io.Writer, r *tune.Result) error {
 	}
 	end := "the budget ended"
 	if r.Exhausted {
-		end = "no neighbour was left"
+		end = "none was left to try"
 	}
-	lines := []string{t.Render(), fmt.Sprintf("Verified and timed %d plans, and %d more were refused, until %s.", r.Tried, r.Refused, end)}
+	lines := []string{t.Render(), fmt.Sprintf("Verified and timed %s, and refused %d, until %s.", diag.Count(r.Tried, "plan"), r.Refused, end)}
 	for _, wrong := range r.Wrong {
 		lines = append(lines, "Left out, and a bug in polyloop or the compiler: "+wrong)
 	}

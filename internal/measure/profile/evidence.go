@@ -2,7 +2,6 @@ package profile
 
 import (
 	"slices"
-	"strings"
 
 	"polyloop/internal/measure/mca"
 	"polyloop/internal/measure/roofline"
@@ -103,8 +102,4 @@ func (e *Evidence) CyclesPerTrip() (cycles float64, exact bool) {
 		trips = e.Flops / float64(e.Loop.Mix.Flops)
 	}
 	return e.Seconds * float64(e.Threads) * *e.Loop.Share * e.Machine.Hertz / trips, exact
-}
-
-func (s *Sampling) measuresTime() bool {
-	return strings.Contains(s.Event, "clock") || strings.HasPrefix(s.Event, "cycles")
 }

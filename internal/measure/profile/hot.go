@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 
 	"polyloop/internal/harness"
 	"polyloop/internal/measure/asm"
-	"polyloop/internal/measure/perf"
 )
 
 // A HotLoop is the innermost loop in which most samples fall.
@@ -40,51 +38,6 @@ type Instruction struct {
 	File    string   `json:"file,omitempty"`
 	Line    int      `json:"line,omitempty"`
 	Source  string   `json:"source,omitempty"`
-}
-
-// Sampling says where the samples fell.
-type Sampling struct {
-	Event     string     `json:"event"`
-	Samples   int        `json:"samples"`
-	Functions []Function `json:"functions"` // the hottest first
-}
-
-// A Function is a share of the samples.
-type Function struct {
-	Name    string  `json:"name,omitempty"`    // empty if it has no symbol
-	Library string  `json:"library,omitempty"` // empty for the program itself
-	Share   float64 `json:"share"`
-
-	byOffset map[uint64]float64
-}
-
-func (f Function) String() string {
-	if f.Name != "" && f.Library != "" {
-		return f.Name + " in " + f.Library
-	}
-	return cmp.Or(f.Name, f.Library, "unknown code")
-}
-
-func tally(event, binary string, samples []perf.Sample) *Sampling {
-	total := 0.0
-	for _, sample := range samples {
-		total += sample.Weight
-	}
-	var functions []Function
-	for _, sample := range samples {
-		library := filepath.Base(sample.File)
-		if library == filepath.Base(binary) {
-			library = ""
-		}
-		i := slices.IndexFunc(functions, func(f Function) bool { return f.Name == sample.Symbol && f.Library == library })
-		if i < 0 {
-			i, functions = len(functions), append(functions, Function{sample.Symbol, library, 0, map[uint64]float64{}})
-		}
-		functions[i].Share += sample.Weight / total
-		functions[i].byOffset[sample.Offset] += sample.Weight / total
-	}
-	slices.SortStableFunc(functions, func(a, b Function) int { return cmp.Compare(b.Share, a.Share) })
-	return &Sampling{event, len(samples), functions}
 }
 
 // sampledLoop returns the hottest loop of the hottest function that has one.
@@ -195,12 +148,12 @@ func (l *HotLoop) findChain(latencies asm.Latencies, throughput float64) {
 }
 
 // quoteSource fills in the source lines, and shortens the names of their files.
-func (l *HotLoop) quoteSource(program *harness.Program, own string) {
+func (l *HotLoop) quoteSource(program *harness.Program) {
 	files := map[string][]string{}
 	for i := range l.Instructions {
 		in := &l.Instructions[i]
 		if _, read := files[in.File]; !read {
-			files[in.File] = sourceLines(in.File, program, own)
+			files[in.File] = program.SourceLines(in.File)
 		}
 		if lines := files[in.File]; 0 < in.Line && in.Line <= len(lines) {
 			in.Source = strings.Join(strings.FieldsFunc(lines[in.Line-1], func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
@@ -211,20 +164,4 @@ func (l *HotLoop) quoteSource(program *harness.Program, own string) {
 			in.File = filepath.Base(in.File)
 		}
 	}
-}
-
-// sourceLines reads the first of the places where a file of the debug information may be. What is
-// generated for Go is not where its name says, but in an overlay beside the binary.
-func sourceLines(name string, program *harness.Program, own string) []string {
-	dir := filepath.Dir(program.Binary)
-	places := []string{filepath.Join(dir, "overlay-"+filepath.Base(name)), name}
-	if filepath.Base(name) == filepath.Base(own) && filepath.Dir(name) != dir {
-		places = []string{own}
-	}
-	for _, place := range places {
-		if text, err := os.ReadFile(place); err == nil {
-			return strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
-		}
-	}
-	return nil
 }

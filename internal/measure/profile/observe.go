@@ -83,7 +83,7 @@ func (p *profiler) sample(ctx context.Context) error {
 	run := p.run
 	run.Samples = max(run.Samples, min(int(sampling.Seconds()/p.Seconds)/run.Calls, run.Samples*int(sampling/briefly)))
 	if !p.lacks("the hot loop", p.findLoop(ctx, run)) {
-		p.Loop.quoteSource(p.program, p.subject.Pos.File)
+		p.Loop.quoteSource(p.program)
 	}
 	if p.hot = hotStatement(p.subject.Outcome.Model, p.loop()); !p.opts.Optimised {
 		p.Strided = strided(p.hot, p.hot.Loops[len(p.hot.Loops)-1].Counter)

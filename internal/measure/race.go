@@ -1,7 +1,10 @@
+// Package measure times programs against each other, and says which differences are more than noise.
+// The packages beneath it count events, read machine code and find bottlenecks.
 package measure
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -21,9 +24,10 @@ type Timing struct {
 	Run       harness.Run
 }
 
+// The bounds of a turn.
 const (
-	turnTime   = 30 * time.Millisecond // of one rival in one round, if its calls are shorter
-	maxSamples = 25                    // in a turn; restoring the data for each takes time too
+	TurnTime   = 30 * time.Millisecond // of one rival in one round, if its calls are shorter
+	MaxSamples = 25                    // in a turn; restoring the data for each takes time too
 )
 
 // Race times the rivals in rounds, and calls progress, if not nil, after each turn.
@@ -52,27 +56,33 @@ func Race(ctx context.Context, w *harness.Workload, rivals []Rival, rounds int, 
 	return timings, nil
 }
 
-// calibrate gives all rivals the same calls in a sample and the same warm-up, since the first
-// call after the data is restored finds other things in the caches than later ones.
 func calibrate(ctx context.Context, w *harness.Workload, rivals []Rival) ([]Timing, error) {
 	timings := make([]Timing, len(rivals))
-	var calls, warmups int
 	for i, rival := range rivals {
-		run, err := rival.Program.Calibrate(ctx, w, rival.Threads, turnTime)
-		if err != nil {
+		var err error
+		if timings[i].Run, err = rival.Program.Calibrate(ctx, w, rival.Threads, TurnTime); err != nil {
 			return nil, err
 		}
-		if timings[i].Run = run; i == 0 || run.Calls < calls {
-			calls = run.Calls
+	}
+	level(timings)
+	return timings, nil
+}
+
+// level gives all rivals the same calls in a sample, since the first call after the data is restored
+// finds other things in the caches than later ones. For the same reason a call that is too long to
+// need warming up gets it if a close rival does.
+func level(timings []Timing) {
+	calls, longestWarm := math.MaxInt, time.Duration(0)
+	for _, t := range timings {
+		if calls = min(calls, t.Run.Calls); t.Run.Warmups > 0 {
+			longestWarm = max(longestWarm, t.Run.Lasts)
 		}
-		warmups = max(warmups, run.Warmups)
 	}
 	for i := range timings {
 		run := &timings[i].Run
-		run.Samples, run.Calls = min(run.Samples*run.Calls/calls, maxSamples), calls
-		if w.Elapsed < time.Second {
-			run.Warmups = warmups
+		run.Samples, run.Calls = min(run.Samples*run.Calls/calls, MaxSamples), calls
+		if run.Lasts < 2*longestWarm {
+			run.Warmups = 1
 		}
 	}
-	return timings, nil
 }
