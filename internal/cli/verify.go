@@ -59,7 +59,7 @@ A mismatch, a crash or a hang is reported with its sizes and seed, and the exit 
 	flags := command.Flags()
 	flags.StringVar(&v.against, "against", "", "check the functions of `OTHER`, and not polyloop's output")
 	flags.Uint64Var(&v.Seed, "seed", 1, "the `NUMBER` that decides the sizes and the data")
-	flags.IntVar(&v.Trials, "trials", 40, "try this `NUMBER` of sets of sizes")
+	flags.IntVar(&v.Trials, "trials", harness.UsualTrials, "try this `NUMBER` of sets of sizes")
 	flags.IntSliceVar(&v.Threads, "threads", []int{1, 2, 3, 7}, "the `NUMBERS` of threads to try")
 	flags.Var((*timeFlag)(&v.Timeout), "timeout", "take a run that lasts this `TIME` to hang (default: 20s, and more for long loops)")
 	flags.BoolVar(&v.json, "json", false, "print JSON")

@@ -9,18 +9,24 @@ import (
 	"polyloop/internal/diag"
 )
 
+// A reach bounds a trial, if its sizes can shrink.
+type reach struct {
+	size      int64
+	instances float64
+}
+
 // awkward chooses sizes around the lengths of vectors and tiles. They grow with progress, from 0 to 1.
 // Near the end, one of them starts from the longest, if the models tell what that costs.
-func (s *shape) awkward(given Sizes, progress float64, longest int64, random *rand.Rand) (*layout, error) {
+func (s *shape) awkward(given Sizes, progress float64, most reach, random *rand.Rand) (*layout, error) {
 	lengths := []int64{0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 15, 16, 17, 23, 31, 32, 33, 47, 49, 63, 64, 65, 97, 127, 128, 129,
 		193, 255, 257, 385, 511, 513, 769, 1024, 1031, 2053, 4099}
-	reach := min(len(lengths), 3+int(progress*1.2*float64(len(lengths))))
+	choices := min(len(lengths), 3+int(progress*1.2*float64(len(lengths))))
 	wishes, largest := map[*unknown]int64{}, int64(0)
 	var sizes []*unknown
 	for _, u := range s.unknowns {
 		switch {
 		case u.role == size || u.role == window && random.IntN(4) == 0:
-			wishes[u] = lengths[max(random.IntN(reach), random.IntN(reach))]
+			wishes[u] = lengths[max(random.IntN(choices), random.IntN(choices))]
 			largest = max(largest, wishes[u])
 			sizes = append(sizes, u)
 		case u.role == window:
@@ -30,7 +36,7 @@ func (s *shape) awkward(given Sizes, progress float64, longest int64, random *ra
 		}
 	}
 	if progress > 0.9 && len(sizes) > 0 && !s.whole && !s.hasHidden() {
-		wishes[sizes[random.IntN(len(sizes))]] = longest
+		wishes[sizes[random.IntN(len(sizes))]] = most.size
 	}
 	want := func(u *unknown) int64 {
 		if u.isHidden() {
@@ -52,12 +58,12 @@ func (s *shape) awkward(given Sizes, progress float64, longest int64, random *ra
 			l, err = s.measure(at)
 		}
 		sizes = slices.DeleteFunc(sizes, func(u *unknown) bool { return wishes[u] <= 3 })
-		if len(sizes) == 0 || err == nil && l.instances <= maxTestInstances && l.bytes <= maxTestBytes {
+		if len(sizes) == 0 || err == nil && l.instances <= most.instances && l.bytes <= maxTestBytes {
 			return l, err
 		}
 		// Shrinking one at a time leaves some long enough to span several tiles.
 		u := sizes[random.IntN(len(sizes))]
-		wishes[u], largest = wishes[u]/3|1, largest*2/3
+		wishes[u], largest = wishes[u]/2|1, largest*3/4
 	}
 }
 

@@ -11,6 +11,9 @@ import (
 	"polyloop/internal/diag"
 )
 
+// UsualTrials is how many make a thorough verification.
+const UsualTrials = 40
+
 // The budgets of a verification.
 const (
 	maxTestSize      = 5000   // of a loop whose sums may be regrouped
@@ -207,11 +210,14 @@ func (v *verifier) try(ctx context.Context, w *Workload, ordinal int) (optimised
 // draw chooses the sizes and the data of one trial.
 func (v *verifier) draw(ordinal int, progress float64) (trial, error) {
 	shape, given := v.subject.shape, v.subject.session.Sizes
-	random, longest := rand.New(rand.NewPCG(v.opts.Seed, uint64(ordinal))), int64(longTestSize)
+	random, most := rand.New(rand.NewPCG(v.opts.Seed, uint64(ordinal))), reach{longTestSize, maxTestInstances}
 	if !v.program.Exact {
-		longest = maxTestSize - 1
+		most.size = maxTestSize - 1
 	}
-	l, err := shape.awkward(given, progress, longest, random)
+	if (ordinal+1)%UsualTrials == 0 { // so that a nest of three equal loops leaves its first tile too
+		most.instances *= 10
+	}
+	l, err := shape.awkward(given, progress, most, random)
 	recipes := []recipe{mixed, wide, positive, few, dominant, damped}
 	first := []recipe{mixed, wide, positive, mixed, few}[ordinal%5]
 	recipes = slices.Insert(slices.DeleteFunc(recipes, func(r recipe) bool { return r == first || r == wide }), 0, first)

@@ -174,6 +174,9 @@ func (b *bencher) race(ctx context.Context) error {
 	for i, c := range b.columns {
 		t := timings[i]
 		c.Rounds, c.Seconds, c.run, c.Calls = t.Seconds, Summarise(t.Seconds), t.Run, t.Run.Samples*t.Run.Calls
+		if c.Seconds.Unsteady() {
+			b.note("%s", UnsteadyNote)
+		}
 		if c.baseline != nil {
 			c.Comparison = new(Compare(c.baseline.Rounds, c.Rounds))
 		}

@@ -32,6 +32,12 @@ func Summarise(values []float64) Summary {
 // Spread returns the wider side of the interval as a share of the median.
 func (s Summary) Spread() float64 { return max(s.High-s.Median, s.Median-s.Low) / s.Median }
 
+// Unsteady reports whether the interval is so wide that something must have disturbed the runs.
+func (s Summary) Unsteady() bool { return s.Spread() > 0.25 }
+
+// UnsteadyNote says what to do about that.
+const UnsteadyNote = "The times vary widely, as when other programs use the cores, which hurts threads most. Measure again on a quiet machine."
+
 // A Comparison sets some times against those of a baseline.
 type Comparison struct {
 	Speedup float64 `json:"speedup"` // the ratio of the medians

@@ -65,4 +65,7 @@ func (r *Result) confirm(defaults, bests []float64) {
 	r.Default.Seconds, r.Best.Seconds = new(measure.Summarise(defaults)), new(measure.Summarise(bests))
 	r.Confirmation = new(measure.Compare(defaults, bests))
 	r.Improved = r.Confirmation.Differs && r.Confirmation.Speedup > 1
+	if r.Default.Seconds.Unsteady() || r.Best.Seconds.Unsteady() {
+		r.Notes = append(r.Notes, measure.UnsteadyNote)
+	}
 }
