@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -113,7 +114,7 @@ func (v *verifyFlags) regions(ctx context.Context, s *harness.Session, suffix st
 			return context.Cause(ctx)
 		}
 	}
-	return errors.Join(failures...)
+	return joinDistinct(failures)
 }
 
 // functions verifies those that have loops with a model, and a namesake in the other file.
@@ -133,7 +134,7 @@ func (v *verifyFlags) functions(ctx context.Context, s *harness.Session) error {
 				return context.Cause(ctx)
 			}
 		}
-		return errors.Join(failures...)
+		return joinDistinct(failures)
 	})
 }
 
@@ -159,4 +160,9 @@ func (v *verifyFlags) verify(ctx context.Context, subject *harness.Subject, vari
 		return nil, err
 	}
 	return subject.Verify(ctx, programs[0], programs[1], v.Verification)
+}
+
+// joinDistinct says only once what stops all regions, such as a missing tool.
+func joinDistinct(failures []error) error {
+	return errors.Join(slices.CompactFunc(failures, func(a, b error) bool { return fmt.Sprint(a) == fmt.Sprint(b) })...)
 }

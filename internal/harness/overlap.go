@@ -29,12 +29,12 @@ func (l *layout) overlaps() []overlap {
 		}
 		row := l.rowLength(host)
 		for g, guest := range ports {
-			if g == h || !movable(host) || !movable(guest) || guest.Type != host.Type || l.rowLength(guest) != row {
+			if g == h || !movable(host) || !movable(guest) || guest.Type != host.Type {
 				continue
 			}
 			ours, theirs := l.footprints[host].cells, l.footprints[guest].cells
 			for _, shift := range []int64{0, row, -row, ours.high - theirs.low, ours.low - theirs.high} {
-				all = append(all, overlap{h, g, shift / row * row})
+				all = append(all, overlap{h, g, shift})
 			}
 		}
 	}
