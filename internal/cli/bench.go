@@ -18,7 +18,7 @@ import (
 )
 
 type benchFlags struct {
-	trialFlags
+	runFlags
 	measure.BenchOptions
 	plans, planFiles []string
 	ccs, cflags      []string
@@ -54,7 +54,7 @@ table of its own. Counters come from perf and cover the region alone, on all its
 			if err != nil {
 				return err
 			}
-			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
+			return runSession(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
 				return b.run(ctx, s, command.OutOrStdout(), command.ErrOrStderr())
 			})
 		},

@@ -1,4 +1,4 @@
-// Package cli is the command line: flags in, results out, one file per command.
+// Package cli is the command line: flags in, results out. Each command has a file of its name.
 package cli
 
 import (

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"polyloop/internal/frontend/golang"
 	"polyloop/internal/pipeline"
 	"polyloop/internal/report"
 	"polyloop/internal/report/explanation"
@@ -57,6 +56,7 @@ the instances and the addresses that they touch at the given sizes, before and a
 	flags.VarP(&e.sizes, "param", "p", "list or draw the instances at a size, as in `N=4`")
 	flags.BoolVar(&e.json, "json", false, "print everything as JSON")
 	flags.StringVar(&e.page, "html", "", "write a page with pictures, which needs no network, to `FILE`")
+	completeWith(command, "show", report.ExplanationSections())
 	e.addTo(command)
 	return command
 }
@@ -88,44 +88,6 @@ func (e *explainFlags) run(name string, options pipeline.Options, stdout, stderr
 		return err
 	}
 	return e.write(file, stdout)
-}
-
-// optimiseInMemory optimises a C or Go file, and writes nothing beside it.
-func optimiseInMemory(name string, options pipeline.Options, stderr io.Writer) (*pipeline.Result, error) {
-	if !pipeline.IsGo(name) {
-		return optimiseC(name, options)
-	}
-	source, err := readGo(name, options.Func)
-	if err != nil {
-		return nil, err
-	}
-	result, err := pipeline.OptimiseParsedGo(source, options)
-	if err != nil {
-		return nil, err
-	}
-	if len(source.Functions) == 0 {
-		fmt.Fprintln(stderr, pipeline.NoDirective(name))
-	}
-	return result.Result, nil
-}
-
-// readGo reads a Go file as if the function that is asked for, if any, had a directive.
-func readGo(name, function string) (*golang.File, error) {
-	text, err := readInput(name)
-	if err != nil {
-		return nil, err
-	}
-	source, err := golang.NewStubber(name, text)
-	if err == nil {
-		source, err = source.Marking(function)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if function != "" && !source.IsMarked(function) {
-		return nil, pipeline.NoFunction(source.File.File, function)
-	}
-	return source.File, nil
 }
 
 func (e *explainFlags) write(file *explanation.File, stdout io.Writer) error {

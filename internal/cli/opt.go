@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"fmt"
+	"errors"
 	"io"
+	"slices"
 
 	"github.com/spf13/cobra"
 
-	"polyloop/internal/diag"
 	"polyloop/internal/pipeline"
 )
 
@@ -90,76 +90,20 @@ func (o *optFlags) run(name string, options pipeline.Options, stdout, stderr io.
 	return writeOutput("", []byte(result.PlanFile()), stdout)
 }
 
-func optimiseC(name string, options pipeline.Options) (*pipeline.Result, error) {
-	text, err := readInput(name)
-	if err != nil {
-		return nil, err
-	}
-	result, err := pipeline.Optimise(name, text, options)
-	if err == nil && options.Func != "" && !result.File.Taken[options.Func] && len(result.Regions)+len(result.Nests) == 0 {
-		return nil, pipeline.NoFunction(result.File, options.Func)
-	}
-	return result, err
-}
-
-// reportFound sums up a file without marked regions.
-func (o *optFlags) reportFound(name, function string, nests []pipeline.Outcome, stderr io.Writer) error {
-	reportNests(nests, o.verbose, stderr)
-	optimised := len(pipeline.Optimised(nests...))
-	note := diag.At(diag.Pos{File: name}, "%s optimised, %d left alone", diag.Count(optimised, "region"), len(nests)-optimised)
-	switch {
-	case len(nests) == 0 && function != "":
-		note.Cause = "no loop to optimise in " + function
-	case len(nests) == 0:
-		note.Cause = "no loop to optimise"
-	case optimised < len(nests) && !o.verbose:
-		note.Cause += " (--verbose says why)"
-	}
-	if optimised == 0 {
-		if o.strict {
-			return note
+// checkArgs accepts one C file, or any number of Go files and packages, with the flags that suit them.
+func (o *optFlags) checkArgs(command *cobra.Command, args []string) error {
+	if len(args) == 0 || slices.ContainsFunc(args, func(arg string) bool { return !namesGo(arg) }) {
+		if o.check {
+			return errors.New("--check is for Go files and packages")
 		}
-		note.Cause += "; the file is copied unchanged"
+		if len(args) == 0 {
+			return errors.New("opt takes a C file, or Go files and packages such as ./...")
+		}
+		return oneFile(command, args)
 	}
-	fmt.Fprintln(stderr, note)
+	if command.Flags().Changed("output") {
+		return errors.New("--output is for C; from Go, opt generates files beside the source")
+	}
+	noteUnused(command)
 	return nil
-}
-
-func (o *optFlags) reportMarked(regions []pipeline.Outcome, stderr io.Writer) error {
-	refused := 0
-	for _, region := range regions {
-		optimised := len(pipeline.Optimised(region))
-		if optimised == 0 {
-			refused++
-		}
-		switch {
-		case region.Refusal == nil, region.Divided && len(region.Nests) > 0:
-		case optimised == 0:
-			explain(region, "left alone", stderr)
-		default:
-			explain(region, "optimised only in "+diag.Count(optimised, "part"), stderr)
-		}
-		reportNests(region.Nests, o.verbose || region.Divided, stderr)
-	}
-	if refused > 0 && o.strict {
-		return fmt.Errorf("--strict: %d of %d regions left alone; nothing was written", refused, len(regions))
-	}
-	return nil
-}
-
-func reportNests(nests []pipeline.Outcome, reasons bool, stderr io.Writer) {
-	for _, nest := range nests {
-		if nest.Refusal != nil && reasons {
-			explain(nest, "left alone", stderr)
-		}
-	}
-}
-
-func explain(outcome pipeline.Outcome, verdict string, stderr io.Writer) {
-	refusal := *outcome.Refusal
-	refusal.Cause = verdict + ": " + refusal.Cause
-	if refusal.Pos.File == "" {
-		refusal.Pos = outcome.Pos
-	}
-	fmt.Fprintln(stderr, &refusal)
 }

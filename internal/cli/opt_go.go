@@ -12,35 +12,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"polyloop/internal/diag"
 	"polyloop/internal/frontend/golang"
 	"polyloop/internal/pipeline"
 	"polyloop/internal/target"
 )
-
-// namesGo reports whether an argument is a Go file, a pattern or a directory of Go files.
-func namesGo(arg string) bool {
-	entries, _ := os.ReadDir(arg)
-	return pipeline.IsGo(arg) || strings.HasSuffix(arg, "...") ||
-		slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return pipeline.IsGo(entry.Name()) })
-}
-
-// checkArgs accepts one C file, or any number of Go files and packages, with the flags that suit them.
-func (o *optFlags) checkArgs(command *cobra.Command, args []string) error {
-	if len(args) == 0 || slices.ContainsFunc(args, func(arg string) bool { return !namesGo(arg) }) {
-		if o.check {
-			return errors.New("--check is for Go files and packages")
-		}
-		return oneFile(command, args)
-	}
-	if command.Flags().Changed("output") {
-		return errors.New("--output is for C; from Go, opt generates files beside the source")
-	}
-	noteUnused(command)
-	return nil
-}
 
 // A change brings one generated file up to date.
 type change struct {
@@ -125,39 +101,6 @@ func findGo(args []string) (sources, generated []string, err error) {
 	}
 	slices.Sort(sources)
 	return slices.Compact(sources), generated, nil
-}
-
-// reportGo says why a function gained nothing, and with --verbose why each nest did not.
-func (o *optFlags) reportGo(result *pipeline.GoResult, only string, stdout, stderr io.Writer) error {
-	for _, f := range result.Source.Functions {
-		if !f.Answers(only) {
-			continue
-		}
-		nests := slices.DeleteFunc(slices.Clone(result.Nests), func(nest pipeline.Outcome) bool { return nest.Func != f.Label })
-		gains := len(pipeline.Optimised(nests...)) > 0
-		told := map[diag.Diagnostic]bool{} // the instances of a generic function have the same reasons
-		for _, nest := range nests {
-			if nest.Refusal != nil && (o.verbose || !gains) && !told[*nest.Refusal] {
-				told[*nest.Refusal] = true
-				explain(nest, "left alone", stderr)
-			}
-		}
-		if gains {
-			continue
-		}
-		note := diag.At(f.Pos, "%s has no loop that could be optimised", f.Name)
-		if o.strict {
-			return note
-		}
-		fmt.Fprintf(stderr, "%v; %s is a plain copy\n", note, f.Twin)
-	}
-	for i := 0; o.verbose && i < len(result.Dropped); i++ {
-		fmt.Fprintln(stderr, result.Dropped[i])
-	}
-	if o.printPlan {
-		return writeOutput("", []byte(result.PlanFile()), stdout)
-	}
-	return nil
 }
 
 // changesFor compares the wanted files with those on disk. Line ends do not count, since git may change them.

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"regexp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,7 @@ func (s *sharedFlags) addSettings(command *cobra.Command) {
 	flags.BoolVar(&s.given.Serial, "serial", false, "use no threads")
 	flags.BoolVar(&s.given.Reassociate, "reassociate", false, "let floating-point sums, minima and maxima be regrouped, which changes their rounding")
 	flags.BoolVar(&s.given.Force, "force", false, "transform even where no gain is expected; the safety checks stay")
+	completeWith(command, "target", strings.Split(target.Names, ", "))
 	flags.SortFlags, command.PreRunE = false, refuseEmptyValues
 }
 

@@ -45,7 +45,7 @@ llvm-mca are all optional: the report says what is missing, and how to get it.`,
 			if err != nil {
 				return err
 			}
-			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
+			return runSession(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
 				return p.run(ctx, s, command.OutOrStdout(), command.ErrOrStderr())
 			})
 		},

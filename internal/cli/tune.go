@@ -46,7 +46,7 @@ summary to standard error. Tune with the sizes, threads and compiler that you wi
 				return err
 			}
 			end := time.Now().Add(time.Duration(t.budget))
-			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
+			return runSession(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
 				return t.run(ctx, s, end, command.OutOrStdout(), command.ErrOrStderr())
 			})
 		},

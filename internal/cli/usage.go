@@ -94,3 +94,8 @@ func noteUnused(command *cobra.Command) {
 		command.PrintErrln("polyloop: warning: -I and -D have no effect on Go")
 	}
 }
+
+// completeWith has shells offer the values of a flag.
+func completeWith(command *cobra.Command, flag string, values []string) {
+	cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}

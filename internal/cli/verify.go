@@ -52,7 +52,7 @@ A mismatch, a crash or a hang is reported with its sizes and seed, and the exit 
 			}
 			options.Testing = true
 			v.stdout, v.stderr = command.OutOrStdout(), command.ErrOrStderr()
-			return runTrials(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
+			return runSession(command, args[0], options, func(ctx context.Context, s *harness.Session) error {
 				return v.run(ctx, s, pipeline.IsGo(args[0]) && !command.Flags().Changed("target"))
 			})
 		},

@@ -2,11 +2,8 @@ package profile
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
-	"strings"
 
 	"polyloop/internal/diag"
 	"polyloop/internal/harness"
@@ -40,15 +37,15 @@ func (p *profiler) count(ctx context.Context) error {
 			return err
 		}
 		if p.perf.Problem != nil {
-			p.lacks("hardware counters and top-down analysis", p.perf.Problem)
+			p.Gaps.note("hardware counters and top-down analysis", p.perf.Problem)
 			return nil
 		}
 	}
 	switch p.TopDown = topdown.Narrow(p.CPU.Core, p.Counts); {
 	case p.CPU.Core == perf.UnknownCore:
-		p.lacks("top-down analysis", fmt.Errorf("there is no table of events for the CPU %s", p.CPU.ID))
+		p.Gaps.note("top-down analysis", fmt.Errorf("there is no table of events for the CPU %s", p.CPU.ID))
 	case p.TopDown == nil:
-		p.lacks("top-down analysis", diag.At(diag.Pos{}, "the events that it needs on %s were not counted", p.CPU.Core).
+		p.Gaps.note("top-down analysis", diag.At(diag.Pos{}, "the events that it needs on %s were not counted", p.CPU.Core).
 			WithHint("for counts from another CPU, set PERF_CPUID to its identity, as in GenuineIntel-6-2A-7"))
 	}
 	return nil
@@ -82,45 +79,13 @@ func (p *profiler) countEvents(ctx context.Context) error {
 func (p *profiler) sample(ctx context.Context) error {
 	run := p.run
 	run.Samples = max(run.Samples, min(int(sampling.Seconds()/p.Seconds)/run.Calls, run.Samples*int(sampling/briefly)))
-	if !p.lacks("the hot loop", p.findLoop(ctx, run)) {
+	var err error
+	p.Loop, p.Sampling, err = sampler{p.perf, p.program, p.workload, run}.findLoop(ctx, p.opts.Event, &p.Gaps)
+	if !p.Gaps.note("the hot loop", err) {
 		p.Loop.quoteSource(p.program)
 	}
 	if p.hot = hotStatement(p.subject.Outcome.Model, p.loop()); !p.opts.Optimised {
 		p.Strided = strided(p.hot, p.hot.Loops[len(p.hot.Loops)-1].Counter)
 	}
 	return nil
-}
-
-// findLoop samples on the first event that works: the user's, cycles, the clock. Failing all, it guesses.
-func (p *profiler) findLoop(ctx context.Context, run harness.Run) (err error) {
-	events := []string{p.opts.Event, "", perf.Clock + ":u"}
-	if p.perf.Problem == nil {
-		events[1] = perf.Cycles + ":u"
-	}
-	for _, event := range slices.DeleteFunc(events, func(event string) bool { return event == "" }) {
-		if samples, err := p.samples(ctx, run, event); !p.lacks("samples on "+event, err) {
-			p.Sampling = tally(event, p.program.Binary, samples)
-			p.Loop, err = sampledLoop(ctx, p.program.Binary, p.Sampling)
-			return err
-		}
-	}
-	p.Loop, err = guessedLoop(ctx, p.program.Binary, p.isMine)
-	return err
-}
-
-func (p *profiler) samples(ctx context.Context, run harness.Run, event string) (samples []perf.Sample, err error) {
-	run.Through = func(cmd *exec.Cmd) (err error) {
-		samples, err = p.perf.Sample(ctx, cmd, event)
-		return err
-	}
-	if _, err = p.program.Run(ctx, p.workload, run); err == nil && len(samples) == 0 {
-		err = errors.New("the event did not occur in the region")
-	}
-	return samples, err
-}
-
-// isMine reports whether a function holds the code that is profiled.
-func (p *profiler) isMine(function string) bool {
-	name := strings.ToLower(function)
-	return strings.Contains(name, "polyloop") && strings.Contains(name, "region") != p.opts.Optimised
 }

@@ -45,7 +45,7 @@ type Profile struct {
 	Counts   perf.Counts `json:"counts"`
 	Recorded bool        `json:"recordedCounts,omitempty"` // Counts are the user's, and not of one call
 	Roofline *Place      `json:"roofline"`
-	Gaps     []Gap       `json:"notAvailable"`
+	Gaps     Gaps        `json:"notAvailable"`
 	Verdict  Verdict     `json:"verdict"`
 	Trials   []Trial     `json:"trials"`
 	Advice   []string    `json:"advice,omitempty"`
@@ -56,6 +56,19 @@ type Gap struct {
 	What   string `json:"what"`
 	Why    string `json:"why"`
 	Remedy string `json:"remedy,omitempty"`
+}
+
+// Gaps are those of one profile.
+type Gaps []Gap
+
+// note records that a source of evidence has failed, and reports whether it has.
+func (g *Gaps) note(what string, err error) bool {
+	if d, found := errors.AsType[*diag.Diagnostic](err); found {
+		*g = append(*g, Gap{what, d.Cause, d.Hint})
+	} else if err != nil {
+		*g = append(*g, Gap{What: what, Why: err.Error()})
+	}
+	return err != nil
 }
 
 // Stages is the number of steps of progress in a profile.
@@ -82,7 +95,7 @@ type profiler struct {
 
 // Take profiles a region.
 func Take(ctx context.Context, subject *harness.Subject, opts Options) (*Profile, error) {
-	p := &profiler{Profile: &Profile{Region: subject.Name, Position: subject.Pos.String(), Gaps: []Gap{}, Trials: []Trial{}},
+	p := &profiler{Profile: &Profile{Region: subject.Name, Position: subject.Pos.String(), Gaps: Gaps{}, Trials: []Trial{}},
 		opts: opts, subject: subject, perf: perf.Open(ctx)}
 	for _, stage := range [Stages]func(context.Context) error{
 		p.build, p.load, p.count, p.sample, p.probe, p.predict, p.experiment, p.judge, p.tryRemedies,
@@ -96,16 +109,6 @@ func Take(ctx context.Context, subject *harness.Subject, opts Options) (*Profile
 	}
 	p.workload.Discard()
 	return p.Profile, nil
-}
-
-// lacks notes that a source of evidence has failed, if it has.
-func (p *profiler) lacks(what string, err error) bool {
-	if d, found := errors.AsType[*diag.Diagnostic](err); found {
-		p.Gaps = append(p.Gaps, Gap{what, d.Cause, d.Hint})
-	} else if err != nil {
-		p.Gaps = append(p.Gaps, Gap{What: what, Why: err.Error()})
-	}
-	return err != nil
 }
 
 func (p *profiler) build(ctx context.Context) (err error) {
@@ -151,7 +154,7 @@ func (p *profiler) probe(ctx context.Context) error {
 	if err == nil {
 		p.Machine, err = roofline.Measure(ctx, compiler, p.opts.Dir, p.Bytes, p.Threads)
 	}
-	p.lacks("the roofline", err)
+	p.Gaps.note("the roofline", err)
 	return nil
 }
 
@@ -160,7 +163,7 @@ func (p *profiler) predict(ctx context.Context) (err error) {
 		return nil
 	}
 	p.Prediction, err = mca.Predict(ctx, p.Loop.trip, "native")
-	p.lacks("the prediction", err)
+	p.Gaps.note("the prediction", err)
 	throughput, _ := p.throughput()
 	latencies := asm.UsualLatencies()
 	if p.Machine != nil {
@@ -172,15 +175,6 @@ func (p *profiler) predict(ctx context.Context) (err error) {
 		p.Loop.Chain.Cycles = p.Prediction.Cycles
 	}
 	return nil
-}
-
-// Predict finds the hot loop of a program, and asks llvm-mca about it.
-func Predict(ctx context.Context, tool *perf.Perf, program *harness.Program, w *harness.Workload, run harness.Run) (*mca.Prediction, error) {
-	p := &profiler{Profile: &Profile{}, opts: Options{Optimised: program.FastPath != nil}, perf: tool, program: program, workload: w}
-	if err := p.findLoop(ctx, run); err != nil {
-		return nil, err
-	}
-	return mca.Predict(ctx, p.Loop.trip, "native")
 }
 
 func (p *profiler) judge(context.Context) error {

@@ -2,10 +2,15 @@ package profile
 
 import (
 	"cmp"
+	"context"
+	"errors"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"polyloop/internal/harness"
+	"polyloop/internal/measure/mca"
 	"polyloop/internal/measure/perf"
 )
 
@@ -56,4 +61,58 @@ func tally(event, binary string, samples []perf.Sample) *Sampling {
 
 func (s *Sampling) measuresTime() bool {
 	return strings.Contains(s.Event, "clock") || strings.HasPrefix(s.Event, "cycles")
+}
+
+// A sampler finds the hot loop of one run.
+type sampler struct {
+	perf     *perf.Perf
+	program  *harness.Program
+	workload *harness.Workload
+	run      harness.Run
+}
+
+// Predict finds the hot loop of a program, and asks llvm-mca about it.
+func Predict(ctx context.Context, tool *perf.Perf, program *harness.Program, w *harness.Workload, run harness.Run) (*mca.Prediction, error) {
+	loop, _, err := sampler{tool, program, w, run}.findLoop(ctx, "", &Gaps{})
+	if err != nil {
+		return nil, err
+	}
+	return mca.Predict(ctx, loop.trip, "native")
+}
+
+// findLoop samples on the first event that works: the wanted one if any, cycles, the clock. Failing all, it guesses.
+func (s sampler) findLoop(ctx context.Context, wanted string, gaps *Gaps) (*HotLoop, *Sampling, error) {
+	events := []string{perf.Clock + ":u"}
+	if s.perf.Problem == nil {
+		events = slices.Insert(events, 0, perf.Cycles+":u")
+	}
+	if wanted != "" {
+		events = slices.Insert(events, 0, wanted)
+	}
+	for _, event := range events {
+		if samples, err := s.samples(ctx, event); !gaps.note("samples on "+event, err) {
+			sampling := tally(event, s.program.Binary, samples)
+			loop, err := sampledLoop(ctx, s.program.Binary, sampling)
+			return loop, sampling, err
+		}
+	}
+	loop, err := guessedLoop(ctx, s.program.Binary, s.isProfiled)
+	return loop, nil, err
+}
+
+func (s sampler) samples(ctx context.Context, event string) (samples []perf.Sample, err error) {
+	s.run.Through = func(cmd *exec.Cmd) (err error) {
+		samples, err = s.perf.Sample(ctx, cmd, event)
+		return err
+	}
+	if _, err = s.program.Run(ctx, s.workload, s.run); err == nil && len(samples) == 0 {
+		err = errors.New("the event did not occur in the region")
+	}
+	return samples, err
+}
+
+// isProfiled reports whether a function holds the fast path or, if there is none, the user's loops.
+func (s sampler) isProfiled(function string) bool {
+	name := strings.ToLower(function)
+	return strings.Contains(name, "polyloop") && strings.Contains(name, "region") == (s.program.FastPath == nil)
 }

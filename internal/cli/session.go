@@ -26,25 +26,25 @@ const (
 	cflagsUsage = "add these `FLAGS` to the compiler's, which for C are -O3 -march=native -fopenmp"
 )
 
-// trialFlags are the flags of every command that runs the user's loops.
-type trialFlags struct {
+// runFlags are the flags of every command that runs the user's loops.
+type runFlags struct {
 	sharedFlags
 	sizes sizesFlag
 }
 
-func (t *trialFlags) addSizes(command *cobra.Command) {
-	command.Flags().VarP(&t.sizes, "param", "p", "give a size or another integer input a value, as in `n=1000`")
+func (r *runFlags) addSizes(command *cobra.Command) {
+	command.Flags().VarP(&r.sizes, "param", "p", "give a size or another integer input a value, as in `n=1000`")
 }
 
 // sessionOptions checks the flags. The file is read by the first toolchain's compiler, with the -I and -D that all have.
-func (t *trialFlags) sessionOptions(threads []int, toolchains ...harness.Toolchain) (harness.Options, error) {
+func (r *runFlags) sessionOptions(threads []int, toolchains ...harness.Toolchain) (harness.Options, error) {
 	if err := checkThreads(threads); err != nil {
 		return harness.Options{}, err
 	}
-	options, err := t.options()
+	options, err := r.options()
 	options.Includes = slices.Concat(options.Includes, commonValues("-I", toolchains))
 	options.Defines = slices.Concat(options.Defines, commonValues("-D", toolchains))
-	return harness.Options{Pipeline: options, CC: toolchains[0].CC, Sizes: t.sizes.Sizes}, err
+	return harness.Options{Pipeline: options, CC: toolchains[0].CC, Sizes: r.sizes.Sizes}, err
 }
 
 // commonValues returns the values that all toolchains give a flag such as -D.
@@ -76,8 +76,8 @@ func checkThreads(counts []int) error {
 	return nil
 }
 
-func (t *trialFlags) defaultThreads() int {
-	if t.given.Serial {
+func (r *runFlags) defaultThreads() int {
+	if r.given.Serial {
 		return 1
 	}
 	if threads, err := strconv.Atoi(os.Getenv("OMP_NUM_THREADS")); err == nil && threads > 0 {
@@ -88,7 +88,7 @@ func (t *trialFlags) defaultThreads() int {
 
 // buildFlags are the flags of the commands that use one compiler.
 type buildFlags struct {
-	trialFlags
+	runFlags
 	cc, cflags string
 	toolchain  harness.Toolchain // once sessionOptions has run
 }
@@ -104,7 +104,7 @@ func (b *buildFlags) sessionOptions(threads ...int) (options harness.Options, er
 	if b.toolchain, err = toolchainOf(b.cc, b.cflags); err != nil {
 		return options, err
 	}
-	return b.trialFlags.sessionOptions(threads, b.toolchain)
+	return b.runFlags.sessionOptions(threads, b.toolchain)
 }
 
 // toolchainOf splits flags as a shell would, but expands nothing.
@@ -117,8 +117,8 @@ func toolchainOf(cc, cflags string) (harness.Toolchain, error) {
 	return harness.Toolchain{CC: cc, Flags: flags}, nil
 }
 
-// runTrials is withSession for a whole command. Ctrl-C ends the context, so that the session can clean up.
-func runTrials(command *cobra.Command, name string, options harness.Options, use func(context.Context, *harness.Session) error) error {
+// runSession is withSession for a whole command. Ctrl-C ends the context, so that the session can clean up.
+func runSession(command *cobra.Command, name string, options harness.Options, use func(context.Context, *harness.Session) error) error {
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A write to a closed pipe is then an error like any other. The pipe may be a compiler's input.
