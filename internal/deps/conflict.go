@@ -19,17 +19,32 @@ type Analysis struct {
 	covers    map[neighbour]*model.Statement
 	dataflow  map[*model.Array]func() *Dataflow
 	webs      map[*model.Statement]Web
+
+	crossingsLeft allowance // for Direct
 }
 
 // New returns an analysis of the region.
 func New(region *model.Region) *Analysis {
 	a := &Analysis{region: region, positions: map[*model.Statement]int{}, touches: map[*model.Statement][]touch{},
 		shapes: map[string]shape{}, conflicts: map[meeting][]conflict{}, covers: map[neighbour]*model.Statement{},
-		dataflow: map[*model.Array]func() *Dataflow{}, webs: map[*model.Statement]Web{}}
+		dataflow: map[*model.Array]func() *Dataflow{}, webs: map[*model.Statement]Web{}, crossingsLeft: fullAllowance}
 	for i, s := range region.Statements {
 		a.positions[s] = i
 	}
 	return a
+}
+
+// An allowance counts down how often it may be asked whether a write comes between two other
+// accesses. Such questions can be cubic in the number of statements.
+type allowance int
+
+// fullAllowance is about a second of work.
+const fullAllowance allowance = 20_000
+
+func (a *allowance) spend(writer *model.Statement) {
+	if *a--; *a < 0 {
+		panic(&presburger.LimitError{Reason: "too many statements overwrite parts of " + writer.Write.Array.Name})
+	}
 }
 
 // Between returns all dependences from one leaf to another, direct or not. Packed

@@ -49,16 +49,12 @@ func (a *Analysis) Dataflow(array *model.Array) *Dataflow {
 	return a.dataflow[array]()
 }
 
-// maxContests bounds how often the dataflow of one array asks if one writer overwrites another,
-// which may be cubic in their number. It is about a second of work.
-const maxContests = 20_000
-
 // A tracer finds the dataflow of one array.
 type tracer struct {
 	*Analysis
 	found    Dataflow
 	writers  []*model.Statement
-	contests int
+	contests allowance
 }
 
 // A candidate is a set of writes whose values may survive, over the writer's counters and perhaps other names.
@@ -68,7 +64,7 @@ type candidate struct {
 }
 
 func (a *Analysis) findDataflow(array *model.Array) *Dataflow {
-	t := &tracer{Analysis: a, found: Dataflow{Final: map[*model.Statement]presburger.Set{}}, writers: a.writersOf(array)}
+	t := &tracer{Analysis: a, found: Dataflow{Final: map[*model.Statement]presburger.Set{}}, writers: a.writersOf(array), contests: fullAllowance}
 	for _, s := range a.region.Statements {
 		for number, read := range s.Reads {
 			if read.Array == array {
@@ -156,9 +152,7 @@ func (t *tracer) surviving(writes presburger.Set, own int, candidates []candidat
 // Names other than the counters of the two writers mean the same in both sets.
 func (t *tracer) withoutOverwritten(c, rival candidate) presburger.Set {
 	for _, overwriting := range t.conflictsWith(t.writeOf(c.writer), t.writeOf(rival.writer)) {
-		if t.contests++; t.contests > maxContests {
-			panic(&presburger.LimitError{Reason: "too many statements overwrite parts of " + c.writer.Write.Array.Name})
-		}
+		t.contests.spend(rival.writer)
 		aside, fromPrimed, names := setAside(rival.writer)
 		hidden := overwriting.pairs.Substitute(fromPrimed).Intersect(rival.writes.Substitute(aside))
 		if !hidden.Intersect(c.writes).IsEmpty() {

@@ -63,6 +63,9 @@ func (d Dependence) StaysWithin(depth int) bool {
 	return d.Pairs.Implies(presburger.Constraint{Expr: d.DistanceAt(depth), Equality: true})
 }
 
+// IsCarriedBy reports whether, in the source, the loop at the given depth is the outermost that tells the two ends apart.
+func (d Dependence) IsCarriedBy(depth int) bool { return d.conflict.rank == rank(2*depth+1) }
+
 // Inside returns the pairs that share an iteration of the given number of outer loops.
 func (d Dependence) Inside(depth int) presburger.Set {
 	same := make([]presburger.Constraint, depth)

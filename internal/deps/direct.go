@@ -11,6 +11,8 @@ import (
 // their cell between them. All other pairs follow from these by transitivity. In
 // `for i { s += a[i]; }` every iteration conflicts with all later ones, but directly only
 // with the next.
+//
+// It panics with a [presburger.LimitError] once the region has had its share of work.
 func (a *Analysis) Direct(d Dependence) presburger.Set {
 	from, to, pairs := d.From.Source, d.To.Source, d.Pairs
 	if d.Kind&(Flow|Output) != 0 && a.isScreened(neighbour{from, forwards}, to, d.conflict.rank) ||
@@ -42,6 +44,7 @@ func (a *Analysis) crossings(d Dependence, writer *model.Statement) []presburger
 		for _, second := range a.conflictsWith(a.writeOf(writer), a.touchOf(to, *d.Second)) {
 			// The ends of a chain are as far apart as its longer step.
 			if min(first.rank, second.rank) == d.conflict.rank && !a.isScreened(neighbour{writer, forwards}, to, second.rank) {
+				a.crossingsLeft.spend(writer)
 				aside, fromPrimed, _ := setAside(writer)
 				found = append(found, first.pairs.Substitute(fromPrimed).Intersect(second.pairs.Substitute(aside)))
 			}

@@ -132,24 +132,41 @@ func (p *problem) follow(steps plan.Plan, auto bool) (*FastPath, error) {
 }
 
 // automatic tries ever simpler plans until one goes through. Unless it is asked for, it must gain something.
-func (p *problem) automatic(asked bool) (fast *FastPath, err error) {
+func (p *problem) automatic(asked bool) (*FastPath, error) {
+	var failure error
 	for _, ambition := range ambitions() {
-		var editor *plan.Editor
-		if editor, err = planner.Choose(p.region, p.analysis, ambition, p.forPlanner()); err != nil {
-			continue
+		editor, err := planner.Choose(p.region, p.analysis, ambition, p.forPlanner())
+		if err == nil && !asked && !p.Force && planner.GainOf(editor.Applied) == planner.NoGain {
+			return nil, p.withoutGain(failure)
 		}
-		if !asked && !p.Force && planner.GainOf(editor.Applied) == planner.NoGain {
-			return nil, diag.At(p.region.Source.Pos, "no gain is expected: dependences allow no better order, vectors or threads").
-				WithHint("--force rewrites it all the same")
+		if err == nil {
+			err = legal.Check(editor.Tree, p.analysis)
 		}
-		if err = legal.Check(editor.Tree, p.analysis); err != nil {
-			continue
+		if err == nil {
+			var fast *FastPath
+			if fast, err = p.generate(editor); err == nil {
+				return fast, nil
+			}
 		}
-		if fast, err = p.generate(editor); err == nil {
-			break
-		}
+		failure = err
 	}
-	return fast, err
+	return nil, failure
+}
+
+// A noGain refuses a region because the best plan for it is no better than the source.
+type noGain struct{ error }
+
+func (e noGain) Unwrap() error { return e.error }
+
+// withoutGain says why a plan that gains nothing is all there is. A more ambitious one may have failed.
+func (p *problem) withoutGain(failure error) error {
+	cause := "no better order, and no use for vectors or threads, was found"
+	if failure != nil {
+		cause = "only a simple plan went through, as " + diagnose(failure, p.region.Source).Cause
+	} else if p.Serial {
+		cause = "no better order or use for vectors was found, and threads are off"
+	}
+	return noGain{diag.At(p.region.Source.Pos, "no gain is expected: %s", cause).WithHint("--force rewrites it all the same")}
 }
 
 func ambitions() []planner.Ambition {

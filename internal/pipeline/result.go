@@ -31,6 +31,8 @@ type Outcome struct {
 	Nests   []Outcome        // of the nests that were tried in its place, if it is marked
 	// Divided is set if the refusal only says that the nests are taken one by one, as asked.
 	Divided bool
+	// NoGain is set if the refusal says that no plan was better than the source.
+	NoGain bool
 }
 
 // A FastPath is the optimised form of a region, and how it came about.

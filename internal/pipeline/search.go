@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"errors"
 	"slices"
 
 	"polyloop/internal/diag"
@@ -166,6 +167,7 @@ func usesThreads(kernel *loops.Kernel) bool {
 func (o *Outcome) record(source *loops.Region, fast *FastPath, err error) {
 	if err != nil {
 		o.Refusal = diagnose(err, source)
+		_, o.NoGain = errors.AsType[noGain](err)
 		return
 	}
 	o.FastPath = fast

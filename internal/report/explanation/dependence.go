@@ -8,6 +8,9 @@ import (
 	"polyloop/presburger"
 )
 
+// maxDependences bounds a list that nobody reads to its end, and that may be quadratic in the statements.
+const maxDependences = 10_000
+
 // dependences lists the direct dependences of the source, one for each pair of accesses
 // and each loop that carries some.
 func (x *explainer) dependences() []Dependence {
@@ -17,11 +20,16 @@ func (x *explainer) dependences() []Dependence {
 			d.Pairs = x.analysis.Direct(d).Simplify()
 			return nil
 		})
-		if !d.Pairs.IsEmpty() {
-			described := dependence(d)
-			described.Indirect = tooHard != nil
-			all = append(all, described)
+		if d.Pairs.IsEmpty() {
+			continue
 		}
+		if len(all) == maxDependences {
+			x.note("Only the first %d dependences are listed.", maxDependences)
+			break
+		}
+		described := dependence(d)
+		described.Indirect = tooHard != nil
+		all = append(all, described)
 	}
 	return all
 }

@@ -3,7 +3,8 @@ package explanation
 import (
 	"bytes"
 	"go/format"
-	"slices"
+	"regexp"
+	"sort"
 	"strings"
 
 	"polyloop/internal/diag"
@@ -11,50 +12,59 @@ import (
 	"polyloop/internal/pipeline"
 )
 
+// A listing is a file with its lines, and its regions and nests by where they start.
+type listing struct {
+	*loops.File
+	lines   []string
+	starts  []int // the offset of each line
+	sources map[diag.Pos]func() *loops.Region
+}
+
+func newListing(file *loops.File) *listing {
+	l := &listing{File: file, starts: []int{0}, sources: map[diag.Pos]func() *loops.Region{}}
+	lineEnd := regexp.MustCompile(`\r\n?|\n`)
+	l.lines = lineEnd.Split(strings.TrimPrefix(string(file.Text), "\ufeff"), -1)
+	for _, match := range lineEnd.FindAllIndex(file.Text, -1) {
+		l.starts = append(l.starts, match[1])
+	}
+	l.addNests(file.Nests)
+	for _, region := range file.Regions {
+		l.addNests(region.Nests)
+		l.sources[region.Pos] = func() *loops.Region { return region }
+	}
+	return l
+}
+
+func (l *listing) addNests(nests []*loops.Nest) {
+	for _, nest := range nests {
+		l.addNests(nest.Inner)
+		l.sources[nest.Pos] = func() *loops.Region { return nest.ReadThrough(nest) }
+	}
+}
+
+// lineAt returns the number of the line that holds an offset.
+func (l *listing) lineAt(offset int) int { return sort.SearchInts(l.starts, offset+1) }
+
 // excerpt returns the lines of a region. Where a refused nest has no known end, they run
 // to just past the cause.
-func excerpt(file *loops.File, outcome pipeline.Outcome) Excerpt {
-	lines := splitLines(bytes.TrimPrefix(file.Text, []byte("\ufeff")))
+func (l *listing) excerpt(outcome pipeline.Outcome) Excerpt {
 	first, last := outcome.Pos.Line, outcome.Pos.Line
-	if source := sourceOf(file, outcome); source != nil && source.Start < source.End {
-		first, last = len(splitLines(file.Text[:source.Start])), len(splitLines(bytes.TrimRight(file.Text[:source.End], "\r\n")))
+	if source := l.sourceOf(outcome); source != nil && source.Start < source.End {
+		first, last = l.lineAt(source.Start), l.lineAt(len(bytes.TrimRight(l.Text[:source.End], "\r\n")))
 	} else if outcome.Refusal != nil && outcome.Refusal.Pos.File == outcome.Pos.File {
 		last = max(last, outcome.Refusal.Pos.Line) + 1
 	}
-	last = min(last, len(lines))
+	last = min(last, len(l.lines))
 	first = min(max(first, 1), last)
-	return Excerpt{first, lines[first-1 : last]}
+	return Excerpt{first, l.lines[first-1 : last]}
 }
 
-func splitLines(text []byte) []string {
-	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
-}
-
-func sourceOf(file *loops.File, outcome pipeline.Outcome) *loops.Region {
+func (l *listing) sourceOf(outcome pipeline.Outcome) *loops.Region {
 	if outcome.Model != nil {
 		return outcome.Model.Source
 	}
-	for _, region := range file.Regions {
-		if region.Pos == outcome.Pos {
-			return region
-		}
-	}
-	if nest := nestAt(file, outcome.Pos); nest != nil {
-		return nest.ReadThrough(nest)
-	}
-	return nil
-}
-
-func nestAt(file *loops.File, pos diag.Pos) *loops.Nest {
-	nests := slices.Clone(file.Nests)
-	for _, region := range file.Regions {
-		nests = append(nests, region.Nests...)
-	}
-	for i := 0; i < len(nests); i++ {
-		if nests[i].Pos == pos {
-			return nests[i]
-		}
-		nests = append(nests, nests[i].Inner...)
+	if read := l.sources[outcome.Pos]; read != nil {
+		return read()
 	}
 	return nil
 }

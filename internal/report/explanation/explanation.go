@@ -22,7 +22,7 @@ type Options struct {
 	Sizes   map[string]int64 // those that are missing are chosen
 	Trace   bool
 	Picture bool
-	Brief   bool // only the summary is wanted, so a region that is optimised needs no Model
+	Brief   bool // only the summary is wanted, which seldom needs the Model
 }
 
 // Of explains a result. It fails if a size is given that no region has.
@@ -39,19 +39,19 @@ func Of(result *pipeline.Result, opts Options) (*File, error) {
 			return nil, fmt.Errorf("%s is out of range: sizes go up to %d", name, int64(model.MaxParameter))
 		}
 	}
-	return &File{Version, result.File.Name, opts.Target, regions(result, outcomes, opts)}, nil
+	return &File{Version, result.File.Name, opts.Target, regions(newListing(result.File), outcomes, opts)}, nil
 }
 
-func regions(result *pipeline.Result, outcomes []pipeline.Outcome, opts Options) []*Region {
+func regions(file *listing, outcomes []pipeline.Outcome, opts Options) []*Region {
 	return mapped(outcomes, func(outcome pipeline.Outcome) *Region {
 		r := &Region{Name: outcome.Name.String(), Function: outcome.Func, Pos: Pos(outcome.Pos),
-			Source: excerpt(result.File, outcome), Nests: regions(result, outcome.Nests, opts)}
+			Source: file.excerpt(outcome), Nests: regions(file, outcome.Nests, opts)}
 		r.judge(outcome)
 		if outcome.Refusal == nil {
-			r.Output = fastPath(result.File, outcome.Kernel)
+			r.Output = fastPath(file.File, outcome.Kernel)
 		}
 		if outcome.Model != nil {
-			newExplainer(r, outcome).explain(opts)
+			newExplainer(r, outcome).explain(opts, outcome.NoGain)
 		}
 		return r
 	})
@@ -68,19 +68,24 @@ type explainer struct {
 }
 
 func newExplainer(r *Region, outcome pipeline.Outcome) *explainer {
-	return &explainer{r, outcome.Model, schedule.New(outcome.Model), deps.New(outcome.Model), outcome.FastPath, declaredExtents(outcome.Model)}
+	x := &explainer{r, outcome.Model, schedule.New(outcome.Model), deps.New(outcome.Model), outcome.FastPath, declaredExtents(outcome.Model)}
+	if x.fast != nil {
+		x.analysis = x.fast.Analysis
+	}
+	return x
 }
 
-func (x *explainer) explain(opts Options) {
+// explain fills in what the options ask for. With noGain set, the loops are to blame for the refusal.
+func (x *explainer) explain(opts Options, noGain bool) {
 	x.Before = scheduleOf(x.source)
-	if !opts.Brief || x.fast == nil {
+	if !opts.Brief || noGain {
 		x.attempt("model", x.describeModel)
 	}
 	if x.fast != nil {
 		x.After = scheduleOf(x.fast.Tree)
 		x.attempt("steps", x.describePlan)
-	} else if x.Model != nil {
-		x.findObstacles()
+	} else if noGain && x.Model != nil {
+		x.attempt("obstacles", x.findObstacles)
 	}
 	if opts.Trace {
 		x.attempt("instances", func() error { return x.trace(givenSizes(x.model, opts.Sizes)) })

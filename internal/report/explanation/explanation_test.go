@@ -61,6 +61,30 @@ func TestLoops(t *testing.T) {
 	}
 }
 
+func TestObstaclesFitTheCase(t *testing.T) {
+	cpu, _ := target.Lookup("x86-64-v3")
+	for statements, want := range map[string]string{
+		forI + "x[i] = x[i - 1] * 3;":                         "must keep its order: x[i - 1] on line 4 reads what an earlier iteration wrote as x[i]",
+		forI + "{ g += x[i]; A[0][0] = A[0][0] * x[i] + 1; }": "must keep its order: A[0][0] on line 4 reads",
+		forI + "g += x[i];":                                   "takes a floating-point sum into g",
+		forI + "u[i] = 7 / u[i];":                             "may run in any order, but the integer division on line 4 could trap",
+		"for (int i = 0; i < 3; i++) x[i] = 0;":               "may run in any order, but it has at most 3 iterations",
+		"for (int i = 0; i < n; i += 7) x[i] = 0;":            "may run in any order, but its step of 7",
+	} {
+		result, err := pipeline.Optimise("f.c", []byte(inFunction(statements)), pipeline.Options{Target: cpu, Serial: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		file, err := explanation.Of(result, explanation.Options{Brief: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(file.Regions[0].Obstacles, "\n"); !strings.HasPrefix(got, "Loop i (line 4) "+want) {
+			t.Errorf("%s: %q", statements, got)
+		}
+	}
+}
+
 func TestStrides(t *testing.T) {
 	for access, want := range map[string]string{
 		"A[j][i]":        "[{i -1 spatial} {j 198 none}]",
@@ -158,6 +182,6 @@ func TestSmallTilesAreDrawnAsTheyAre(t *testing.T) {
 		"tile(i, j, 64, 64); split(S0, i < 64*floor(j/64))": "split(S0, i < 4*floor(j/4))",
 	} {
 		p := explain(t, inFunction(forI+forJ+"A[i][j] = 0;"), plan, explanation.Options{Picture: true}).Picture
-		testregion.Expect(t, strings.ReplaceAll(p.Stages[len(p.Stages)-1].Step, "(j)", "j"), want)
+		testregion.Expect(t, p.Stages[len(p.Stages)-1].Step, want)
 	}
 }

@@ -17,8 +17,8 @@ type survey struct {
 	nest  schedule.Nest
 	outer *survey
 	// ties are the dependences inside one execution of the loop, less those that private
-	// copies of temporaries would remove.
-	ties []deps.Dependence
+	// copies of temporaries would remove, by where they start.
+	ties map[*schedule.Leaf][]deps.Dependence
 }
 
 // loops judges each loop of the source, in textual order.
@@ -45,32 +45,40 @@ func (x *explainer) surveyInside(body schedule.Nest, outer *survey) []*survey {
 
 func (x *explainer) survey(nest schedule.Nest) *survey {
 	first := nest.Leaves[0]
-	s := &survey{nest: nest, Loop: Loop{Name: (&plan.Editor{Tree: x.source}).Name(first, nest.Loop().Name).String(),
+	s := &survey{nest: nest, ties: map[*schedule.Leaf][]deps.Dependence{}, Loop: Loop{Name: (&plan.Editor{Tree: x.source}).Name(first, nest.Loop().Name).String(),
 		Pos: Pos(first.Loops[nest.Depth].Pos), Depth: nest.Depth, Statements: mapped(nest.Leaves, func(leaf *schedule.Leaf) string { return leaf.Name })}}
-	private, onlyFolds := map[*model.Array]int{}, true
+	private := map[*model.Array]int{}
 	for _, d := range x.analysis.Within(x.source, nest) {
 		array := d.First.Array
 		if _, known := private[array]; !known {
 			private[array] = x.privateDepth(array, nest)
 		}
-		carried := !d.StaysWithin(nest.Depth)
-		if private[array] > nest.Depth {
-			if d.Pairs = d.Inside(min(private[array], schedule.Shared(d.From, d.To))); carried {
-				s.Private = including(s.Private, array.Name)
-			}
-		} else if carried {
-			fold, folds := reduction(d)
-			s.Reductions, onlyFolds = including(s.Reductions, fold), onlyFolds && folds
+		isPrivate := private[array] > nest.Depth
+		if d.IsCarriedBy(nest.Depth) {
+			s.noteCarried(d, isPrivate)
 		}
-		if !d.Pairs.IsEmpty() {
-			s.ties = append(s.ties, d)
+		if isPrivate {
+			d.Pairs = d.Inside(min(private[array], schedule.Shared(d.From, d.To)))
+		}
+		if !isPrivate || !d.Pairs.IsEmpty() {
+			s.ties[d.From] = append(s.ties[d.From], d)
 		}
 	}
-	s.Parallel = len(s.Reductions) == 0
-	if !onlyFolds {
+	s.Parallel = len(s.Reductions)+len(s.binding) == 0
+	if len(s.binding) > 0 {
 		s.Reductions, s.Private = nil, nil
 	}
 	return s
+}
+
+func (s *survey) noteCarried(d deps.Dependence, isPrivate bool) {
+	if isPrivate {
+		s.Private = including(s.Private, d.First.Array.Name)
+	} else if fold, folds := reduction(d); folds {
+		s.Reductions = including(s.Reductions, fold)
+	} else {
+		s.binding = including(s.binding, d.First.Array.Name)
+	}
 }
 
 // privateDepth returns the number of outer loops whose iterations could each have their own
@@ -135,9 +143,8 @@ func (s *survey) permutesUpTo(top *survey) bool {
 	inside := func(leaf *schedule.Leaf) bool { return slices.Contains(s.nest.Leaves, leaf) }
 	reached := slices.Clone(s.nest.Leaves)
 	for i := 0; i < len(reached); i++ {
-		for _, d := range top.ties {
+		for _, d := range top.ties[reached[i]] {
 			switch {
-			case d.From != reached[i]:
 			case !inside(d.To):
 				reached = including(reached, d.To)
 			case !inside(d.From) || runsBackwards(d, top.Depth, s.Depth):

@@ -197,6 +197,8 @@ type Loop struct {
 	Temporal int `json:"temporal"`
 	Spatial  int `json:"spatial"`
 	Distant  int `json:"distant"`
+
+	binding []string // the arrays, neither private nor folded into, on which the loop carries dependences
 }
 
 // A Reduction folds values into a cell.

@@ -1,7 +1,6 @@
 package explanation
 
 import (
-	"fmt"
 	"slices"
 
 	"polyloop/internal/loops"
@@ -70,39 +69,4 @@ func (x *explainer) noteIfTooSmall() {
 	if instances <= few && slices.ContainsFunc(x.fast.Kernel.Entry, func(c loops.Check) bool { return c.Threshold }) {
 		x.note("The loops are too short ever to pass the check of size; --force drops it.")
 	}
-}
-
-// findObstacles says for each serial loop what holds its iterations in order.
-func (x *explainer) findObstacles() {
-	for _, loop := range x.Model.Loops {
-		if loop.Parallel {
-			continue
-		}
-		if i := slices.IndexFunc(loop.Reductions, func(r Reduction) bool { return r.Rounds }); i >= 0 && !x.model.Statements[0].Reassociates {
-			fold := loop.Reductions[i]
-			x.Obstacles = append(x.Obstacles, fmt.Sprintf("Loop %s (line %d) takes a floating-point %s into %s, and another order could change the result.",
-				loop.Name, loop.Pos.Line, fold.Operation, fold.Array))
-			x.Advice = including([]string{"--reassociate lets floating-point reductions be regrouped, which changes their rounding"}, x.Advice...)
-		} else if d := x.Model.carriedBy(loop); d != nil && len(loop.Reductions) == 0 {
-			x.Obstacles = append(x.Obstacles, fmt.Sprintf("Loop %s (line %d) must keep its order: %s.", loop.Name, loop.Pos.Line, d.story()))
-		}
-	}
-}
-
-// carriedBy returns a dependence that the loop carries: a flow if there is one.
-func (m *Model) carriedBy(loop Loop) *Dependence {
-	var found *Dependence
-	for i, d := range m.Dependences {
-		carried := slices.Contains(loop.Statements, d.From.Statement) && slices.Index(d.Loops, d.Carry) == loop.Depth
-		if carried && (found == nil || found.Kinds[0] != "flow" && d.Kinds[0] == "flow") {
-			found = &m.Dependences[i]
-		}
-	}
-	return found
-}
-
-func (d *Dependence) story() string {
-	verbs := map[string][2]string{"flow": {"reads", "wrote"}, "anti": {"overwrites", "read"}, "output": {"overwrites", "wrote"}}[d.Kinds[0]]
-	return fmt.Sprintf("%s on line %d %s what an earlier iteration %s as %s on line %d, at the distance %s",
-		d.To.Access, d.To.Pos.Line, verbs[0], verbs[1], d.From.Access, d.From.Pos.Line, d.Distance)
 }
