@@ -53,7 +53,7 @@ the instances and the addresses that they touch at the given sizes, before and a
 	flags := command.Flags()
 	flags.StringSliceVar(&e.sections, "show", nil, "add these `PARTS`: "+strings.Join(report.ExplanationSections(), ", "))
 	flags.BoolVarP(&e.all, "all", "a", false, "show all parts")
-	flags.VarP(&e.sizes, "param", "p", "list or draw the instances at a size, as in `N=4`")
+	flags.VarP(&e.sizes, "param", "p", "list or draw the instances at the size `NAME=VALUE`, such as N=4")
 	flags.BoolVar(&e.json, "json", false, "print everything as JSON")
 	flags.StringVar(&e.page, "html", "", "write a page with pictures, which needs no network, to `FILE`")
 	completeWith(command, "show", report.ExplanationSections())

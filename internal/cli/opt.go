@@ -62,7 +62,7 @@ the same signature is generated in files beside the source, for all CPUs. The op
 	flags.BoolVar(&o.strict, "strict", false, "fail, and write nothing, if a marked region or the whole file is left alone")
 	flags.BoolVar(&o.check, "check", false, "write nothing, and fail if generated Go files are out of date")
 	flags.BoolVarP(&o.verbose, "verbose", "v", false, "say why each nest that is not marked was left alone")
-	flags.BoolVar(&o.printPlan, "print-plan", false, "print the plans as a plan file; the code is then written only to a file that -o names")
+	flags.BoolVar(&o.printPlan, "print-plan", false, "print the plans as a plan file; C is then written only if -o names a file")
 	return command
 }
 

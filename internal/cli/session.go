@@ -33,7 +33,7 @@ type runFlags struct {
 }
 
 func (r *runFlags) addSizes(command *cobra.Command) {
-	command.Flags().VarP(&r.sizes, "param", "p", "give a size or another integer input a value, as in `n=1000`")
+	command.Flags().VarP(&r.sizes, "param", "p", "set a size or another integer input as `NAME=VALUE`, such as n=1000")
 }
 
 // sessionOptions checks the flags. The file is read by the first toolchain's compiler, with the -I and -D that all have.

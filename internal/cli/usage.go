@@ -82,9 +82,13 @@ func oneFile(command *cobra.Command, args []string) error {
 	if namesGo(args[0]) && !pipeline.IsGo(args[0]) {
 		return fmt.Errorf("%s takes one source file, and only opt takes packages such as %s", command.Name(), args[0])
 	}
-	if pipeline.IsGo(args[0]) {
-		noteUnused(command)
+	if !pipeline.IsGo(args[0]) {
+		return nil
 	}
+	if cc := command.Flags().Lookup("cc"); cc != nil && strings.Trim(cc.Value.String(), `["]`) != "" {
+		return errors.New("--cc is for C files; Go is built with the go command")
+	}
+	noteUnused(command)
 	return nil
 }
 

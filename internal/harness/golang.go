@@ -124,9 +124,6 @@ func (g *goLanguage) function(name string, regions []*loops.Region) ([]*loops.Po
 }
 
 func (g *goLanguage) compile(ctx context.Context, p *Program, toolchain Toolchain, stub *frontend.File, twins *backend.Twins) error {
-	if toolchain.CC != "" {
-		return errors.New("--cc is for C files; Go is built with the go command")
-	}
 	if _, err := exec.LookPath("go"); err != nil {
 		return errors.New("running Go needs the go command; install Go from https://go.dev/dl")
 	}

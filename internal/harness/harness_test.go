@@ -215,6 +215,9 @@ func TestGoByHand(t *testing.T) {
 	if err == nil || !regexp.MustCompile(`: sum: the result is .* in mine, .* with len\(xs\)=7\n`).MatchString(err.Error()) {
 		t.Errorf("got %v", err)
 	}
+	if verdict := must(verify(t, must(plain.Function("sum"))(t), harness.Variant{Name: "same", Home: plain}, 1))(t); verdict.Optimised != 0 {
+		t.Errorf("code by hand has no fast path: %+v", verdict)
+	}
 	if files := must(os.ReadDir(filepath.Dir(plain.File.Name)))(t); len(files) != 1 {
 		t.Errorf("the package's directory has %v", files)
 	}

@@ -200,7 +200,7 @@ func (v *verifier) try(ctx context.Context, w *Workload, ordinal int) (optimised
 		if err != nil {
 			return false, err
 		}
-		if optimised = optimised || result.Optimised; !slices.Contains(v.Threads, threads) {
+		if optimised = optimised || result.Optimised && v.program.FastPath != nil; !slices.Contains(v.Threads, threads) {
 			v.Threads = append(v.Threads, threads)
 		}
 	}
