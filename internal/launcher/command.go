@@ -83,6 +83,10 @@ func (c *command) last(prefixes ...string) string {
 	return ""
 }
 
+// wraps reports whether signed overflow may have a meaning. Compilers differ in how a later flag
+// takes that back, and it is never wrong to allow for it.
+func (c *command) wraps() bool { return c.last("-fwrapv", "-fno-strict-overflow") != "" }
+
 // probe returns the compiler with the flags that decide its macros and search paths.
 func (c *command) probe() []string {
 	words := []string{c.compiler[len(c.compiler)-1]}
@@ -120,8 +124,6 @@ func (a *argument) obstacle() error {
 		return fmt.Errorf("%s makes no code", first)
 	case a.role == checked:
 		return fmt.Errorf("%s is meant for the code as written", first)
-	case a.role == wrapping:
-		return fmt.Errorf("%s lets signed counters and subscripts wrap", first)
 	case a.role == input && isStream(first):
 		return fmt.Errorf("the input %s can be read only once", first)
 	case a.role == output && isStream(a.value):

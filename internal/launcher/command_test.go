@@ -19,7 +19,7 @@ func TestObstacles(t *testing.T) {
 		"gcc":                                                                                  "-O2",
 		"gcc -O3 -Os":                                                                          "-O2",
 		"g++ -O2":                                                                              "C++",
-		"gcc -O2 -fno-strict-overflow":                                                         "wrap",
+		"gcc -O2 -fwrapv -fno-strict-overflow":                                                 "",
 		"gcc -O2 -fno-builtin":                                                                 "does not know",
 		"gcc -O2 -fno-builtin-sqrt":                                                            "does not know",
 		"gcc -O2 -fsingle-precision-constant":                                                  "does not know",

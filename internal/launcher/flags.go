@@ -20,7 +20,6 @@ const (
 	prefixMap              // it renames files in the object
 	noCode                 // the command makes no code
 	checked                // the build checks or counts the user's own statements
-	wrapping               // it gives signed overflow a meaning, which the model does not
 )
 
 // A flagKind lists flags of one role. A * ends a prefix. A flag that ends in _ takes a value,
@@ -36,10 +35,9 @@ func flagKinds() []flagKind {
 	return []flagKind{
 		{noCode, `-E -M -MM -fsyntax-only -### --version --help* -dump* -print-* --print-* --analyze`},
 		{dependency, `-MD -MMD -MP -MF_ -MT_ -MQ_ -MJ_ -Wp,-MD,* -Wp,-MMD,* --serialize-diagnostics_`},
-		{neutral, `-fno-sanitize* -fno-wrapv -fno-trapv -fstrict-overflow -fbuiltin -fno-rounding-math -fno-signaling-nans
+		{neutral, `-fno-sanitize* -fwrapv -fno-trapv -fstrict-overflow -fbuiltin -fno-rounding-math -fno-signaling-nans
 			-fno-profile-* -fno-short-enums`},
 		{checked, `-fsanitize* --coverage -coverage -fprofile-* -ftest-coverage -fcoverage-* -p -pg -finstrument-functions* -ftrapv`},
-		{wrapping, `-fwrapv -fno-strict-overflow`},
 		{unknown, `-I- -fno-builtin -include-pch -isystem-after -objc* -undef -gen-* -gcc-* -emit-ast`},
 		{prefixMap, `-ffile-prefix-map=* -fdebug-prefix-map=* -fmacro-prefix-map=*`},
 		{include, `-I_`},

@@ -91,7 +91,7 @@ func (c *command) settings(opts Options) (reading frontend.Options, options pipe
 	if err != nil {
 		return reading, options, err
 	}
-	reading = frontend.Options{System: system, Includes: c.values(include), Forced: c.values(forced),
+	reading = frontend.Options{System: system, Includes: c.values(include), Forced: c.values(forced), Wraps: c.wraps(),
 		LooseAliasing: c.last("-fstrict-aliasing", "-fno-strict-aliasing") == "-fno-strict-aliasing"}
 	options = pipeline.Options{Force: opts.Force, Serial: opts.Serial || !system.Defines("_OPENMP"),
 		// The compiler regroups sums under -ffast-math, and a kernel that did not would lose to it.

@@ -30,6 +30,7 @@ type Options struct {
 	Forced []string // headers, as -include gives them
 	// LooseAliasing lets a store of any type change a pointer, as -fno-strict-aliasing does.
 	LooseAliasing bool
+	Wraps         bool // signed arithmetic wraps around, as under -fwrapv
 }
 
 // A unit is a parsed file with its headers.

@@ -242,6 +242,8 @@ func (t *translator) countdown(n *cc.IterationStatement, before []loops.Stmt, co
 	unsigned := counter.Type.IsInteger() && !counter.Type.IsSigned()
 	switch {
 	case counter.Var.Rank == 0 && counter.Type.IsInteger() && prefix:
+	case counter.Var.Rank == 0 && wideSigned && toZero && test == loops.NotEqual && t.options.Wraps:
+		limit = loops.Int(loops.Int32, -1) // a negative counter would go all the way round
 	case counter.Var.Rank == 0 && !slices.Contains(loadsOf(limit), counter.Var) &&
 		(wideSigned && (toZero || test == loops.Greater) || unsigned && toZero):
 		test = loops.GreaterEqual

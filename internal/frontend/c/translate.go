@@ -42,7 +42,7 @@ type translator struct {
 	finals map[loops.Stmt]bool
 }
 
-// translate sets the Body, Pins, Anchors and Epilogue of region.
+// translate sets the Body, Pins, Anchors, Wraps and Epilogue of region.
 func translate(s *site, region *loops.Region) {
 	written := code(slices.DeleteFunc(slices.Clone(s.between(s.start, s.end)), func(it item) bool { return !s.isActive(it.offset) }))
 	t := &translator{
@@ -68,7 +68,7 @@ func translate(s *site, region *loops.Region) {
 	body, region.Epilogue = t.withoutSwaps(t.withoutDeadFinals(body))
 	t.checkPointersUnused()
 	t.hoistInvariants(body)
-	region.Anchors = t.anchors(body)
+	region.Anchors, region.Wraps = t.anchors(body), t.options.Wraps
 	region.Body, region.Pins = append(t.walkStarts(), body...), t.pins
 }
 
