@@ -2,6 +2,7 @@ package extract
 
 import (
 	"math/bits"
+	"slices"
 
 	"polyloop/internal/loops"
 	"polyloop/presburger"
@@ -9,6 +10,11 @@ import (
 
 // maxShift keeps 1 << count within the range of a parameter.
 const maxShift = 40
+
+// maxTurns is how often a periodic index may pass its size: twice in (i + d + n) % n.
+const maxTurns = 2
+
+const periodicHint = "write the wrap-around as a condition, such as i + 1 < n ? i + 1 : 0"
 
 // nonlinear evaluates a division, a shift to the right, 1 << count or a bitwise operation.
 // Those by a constant are floor divisions. Others need invariant operands.
@@ -20,6 +26,9 @@ func (x *extractor) nonlinear(e *loops.Expr, sc scope) ([]piece, error) {
 			a, b = b, a
 		}
 		values := x.byConstant(e, a, b, sc)
+		if values == nil && e.Op == loops.Rem {
+			values = x.periodic(e, a, b, sc)
+		}
 		if values == nil {
 			if !x.isInvariant(a) || !x.isInvariant(b) {
 				return x.notByConstant(e)
@@ -39,7 +48,7 @@ func (x *extractor) notByConstant(e *loops.Expr) error {
 	case loops.Div:
 		return x.refuse(e, "a bound or subscript divides by a value that is not a constant").WithHint("use a loop for the quotient and one for the remainder")
 	case loops.Rem:
-		return x.refuse(e, "a bound or subscript is taken modulo a value that is not a constant").WithHint("write the wrap-around as a condition, such as i + 1 < n ? i + 1 : 0")
+		return x.refuse(e, "a bound or subscript is taken modulo a value that is not a constant").WithHint(periodicHint)
 	}
 	return x.notAffine(e)
 }
@@ -70,6 +79,38 @@ func (x *extractor) byConstant(e *loops.Expr, a, b presburger.Expr, sc scope) []
 		return whole(a.Sub(a.Mod(-c)))
 	}
 	return nil
+}
+
+// periodic returns a % size for an index that only steps over the ends of a range, as (i + n - 1) % n does
+// for 0 <= i < n. That is a, less the size once or twice. It returns nil unless a has a counter that the size bounds.
+func (x *extractor) periodic(e *loops.Expr, a, size presburger.Expr, sc scope) []affinePiece {
+	bounded := func(name string) bool {
+		return a.Uses(name) && sc.domain.Implies(presburger.LE(presburger.Var(name), size))
+	}
+	if !x.isInvariant(size) || !slices.ContainsFunc(sc.counters(), bounded) {
+		return nil
+	}
+	var exact []affinePiece
+	var ends []presburger.Expr
+	for turns, least := int64(0), size.Neg().Plus(1); turns <= maxTurns; turns, least = turns+1, size.Scale(turns+1) {
+		where := presburger.Where(presburger.GE(a, least), presburger.LT(a, size.Scale(turns+1)), presburger.GE(size, presburger.Const(1)))
+		if !sc.domain.Intersect(where).And(presburger.GE(size, presburger.Const(ordinarySize))).IsEmpty() { // tiny sizes are not worth a case
+			exact, ends = append(exact, affinePiece{where, a.Sub(size.Scale(turns))}), append(ends, size.Scale(turns+1))
+		}
+	}
+	// The pieces must cover the domain, since a statement is split along them. Where they are wrong, the source runs.
+	var pieces []affinePiece
+	why := x.refuse(e, "an index goes round its range more than %d times", maxTurns).WithHint(periodicHint)
+	rest := sc.domain
+	for i, p := range exact {
+		where := rest
+		if i < len(exact)-1 {
+			where, rest = rest.And(presburger.LT(a, ends[i])), rest.And(presburger.GE(a, ends[i]))
+		}
+		x.forbid(where.Subtract(p.where), sc, why)
+		pieces = append(pieces, affinePiece{where.Simplify(), p.value})
+	}
+	return pieces
 }
 
 func isPowerOfTwo(c int64) bool { return c > 0 && bits.OnesCount64(uint64(c)) == 1 }

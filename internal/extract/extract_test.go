@@ -86,7 +86,7 @@ func TestRefusals(t *testing.T) {
 		cause string
 	}{
 		{loop + "a[b[i]] = 0;", 5, "contents of the array b"},
-		{loop + "a[(i + 1) % n] = 0;", 5, "modulo a value that is not a constant"},
+		{loop + "a[(i + 1) % (n / 2)] = 0;", 5, "modulo a value that is not a constant"},
 		{loop + "a[i / n] = 0;", 5, "divides by a value"},
 		{loop + "a[i*i] = 0;", 5, "multiply two loop counters"},
 		{loop + "a[i ^ 1] = 0;", 5, "not affine"},

@@ -134,11 +134,7 @@ func (in *inliner) expr(e, value *loops.Expr) *loops.Expr {
 	return rewritten
 }
 
-func isSmall(e *loops.Expr) bool {
-	nodes := 0
-	e.Walk(func(*loops.Expr) bool { nodes++; return nodes <= maxInlinedNodes })
-	return nodes <= maxInlinedNodes
-}
+func isSmall(e *loops.Expr) bool { return !e.Exceeds(maxInlinedNodes) }
 
 // isIndex reports whether e is an integer function of counters and read-only scalars.
 func (u usage) isIndex(e *loops.Expr) bool {

@@ -36,13 +36,15 @@ type Options struct {
 // A unit is a parsed file with its headers.
 type unit struct {
 	*source
-	options   Options
-	headers   map[string]*source
-	ast       *cc.AST
-	history   *macroHistory
-	arms      []*branch // of each item
-	functions map[*cc.FunctionDefinition]*function
-	analysed  int // counts towards maxAnalysis
+	options     Options
+	headers     map[string]*source
+	system      *System
+	ast         *cc.AST
+	definitions []*cc.FunctionDefinition
+	history     *macroHistory
+	arms        []*branch // of each item
+	functions   map[*cc.FunctionDefinition]*function
+	analysed    int // counts towards maxAnalysis
 
 	taken    map[int]bool                   // the offsets of each #if, #elif and #else whose arm is active
 	unread   []omission                     // of the main file
@@ -54,6 +56,7 @@ type unit struct {
 	plans     map[int]bool
 	nestPlans map[*loops.Nest][]item
 	hazards   []hazard
+	origins   map[*loops.Region]map[string]origin // of the inputs, by Source
 }
 
 // Parse translates the regions of the C file with the given name and text.
@@ -85,7 +88,8 @@ func read(name string, text []byte, opts Options) *File {
 	ast := reader.read(func() bool { return compiler.system.accepts(name, text, opts) })
 	u := &unit{source: main, options: opts, headers: compiler.headers, ast: ast, unread: reader.omissions[main], history: found.macros,
 		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}, runs: found.runs,
-		plans: found.plans, taken: found.taken, nestPlans: map[*loops.Nest][]item{}}
+		plans: found.plans, taken: found.taken, nestPlans: map[*loops.Nest][]item{},
+		system: compiler.system, definitions: definitions(ast), origins: map[*loops.Region]map[string]origin{}}
 	u.findGaps()
 	u.studyPragmas()
 	if found.rereads {

@@ -1,6 +1,7 @@
 package c
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -25,53 +26,104 @@ func mathArity(name string) int {
 	return 0
 }
 
-// libraryFunction returns the family of a pure function, the type of its arguments and
-// result, and the number of its arguments, which is 0 if the function is unknown.
-func (t *translator) libraryFunction(name string) (family string, typ cc.Type, arity int) {
-	if typ, ok := map[string]cc.Type{"abs": t.ast.Int, "labs": t.ast.Long, "llabs": t.ast.LongLong}[name]; ok {
-		return "abs", typ, 1
-	}
-	if arity := mathArity(name); arity > 0 {
-		return name, t.ast.Double, arity
-	}
-	family = strings.TrimSuffix(name, "f")
-	return family, t.ast.Float, mathArity(family)
+// A libraryFunction is a pure function of the C library.
+type libraryFunction struct {
+	family          string // its loops.Expr.Func
+	operand, result cc.Type
+	arity           int // 0 if the function is unknown
 }
 
-func (t *translator) call(n *cc.PostfixExpression) *loops.Expr {
-	const hint = "call only <math.h> and static functions that just compute a value, or write the computation in place"
-	callee, ok := unparen(n.PostfixExpression).(*cc.PrimaryExpression)
-	if !ok || callee.Case != cc.PrimaryExpressionIdent {
+func (u *unit) libraryFunction(name string) libraryFunction {
+	if typ, ok := map[string]cc.Type{"abs": u.ast.Int, "labs": u.ast.Long, "llabs": u.ast.LongLong}[name]; ok {
+		return libraryFunction{"abs", typ, typ, 1}
+	}
+	typ := u.ast.Double
+	if family, single := strings.CutSuffix(name, "f"); single && mathArity(name) == 0 {
+		name, typ = family, u.ast.Float
+	}
+	switch name {
+	case "lrint", "lround":
+		return libraryFunction{name[1:], typ, u.ast.Long, 1}
+	case "llrint", "llround":
+		return libraryFunction{name[2:], typ, u.ast.LongLong, 1}
+	}
+	return libraryFunction{name, typ, typ, mathArity(name)}
+}
+
+// classification translates the built-ins behind isnan, isinf and isfinite. It returns nil for any other call.
+func (t *translator) classification(name string, args []cc.ExpressionNode) *loops.Expr {
+	if !slices.Contains([]string{"__builtin_isnan", "__builtin_isinf_sign", "__builtin_isfinite"}, name) || len(args) != 1 || !cc.IsFloatingPointType(args[0].Type()) {
+		return nil
+	}
+	x := t.value(args[0])
+	greatest := &loops.Expr{Op: loops.Const, Type: x.Type, Float: math.MaxFloat64}
+	if x.Type == loops.Float32 {
+		greatest.Float = math.MaxFloat32
+	}
+	switch name {
+	case "__builtin_isnan":
+		return loops.Apply(loops.NotEqual, x, x)
+	case "__builtin_isfinite":
+		return loops.Apply(loops.LessEqual, &loops.Expr{Op: loops.Call, Type: x.Type, Func: "fabs", Args: []*loops.Expr{x}}, greatest)
+	}
+	above, below := loops.Apply(loops.Greater, x, greatest), loops.Apply(loops.Less, x, negate(greatest))
+	return loops.Apply(loops.Sub, above.As(loops.Int32), below.As(loops.Int32))
+}
+
+// callStatement translates a call whose value is not used.
+func (t *translator) callStatement(n *cc.PostfixExpression) []loops.Stmt {
+	if t.definitionOf(n) != nil {
+		return t.inline(n).body
+	}
+	if loop := t.bulkCall(n); loop != nil {
+		return []loops.Stmt{loop}
+	}
+	t.call(n)
+	return nil
+}
+
+func (t *translator) refuseCall(n *cc.PostfixExpression) {
+	const hint = "call only <math.h> and functions that the file or its headers define, or write the computation in place"
+	if d := declaratorOf(n.PostfixExpression); d == nil || d.Type().Kind() != cc.Function {
 		refuse(t.pos(n), hint, "a call through a pointer has unknown effects")
 	}
-	var args []cc.ExpressionNode
-	for list := n.ArgumentExpressionList; list != nil; list = list.ArgumentExpressionList {
-		args = append(args, list.AssignmentExpression)
+	refuse(t.pos(n), hint, "the call to %s has unknown effects", excerpt(n.PostfixExpression))
+}
+
+// call translates a call whose value is a number.
+func (t *translator) call(n *cc.PostfixExpression) *loops.Expr {
+	if t.definitionOf(n) != nil {
+		t.scalarType(n, n.Type())
+		return t.inlineValue(n).results[0]
 	}
-	name := callee.Token.SrcStr()
-	if definition := t.staticFunction(callee); definition != nil {
-		return t.inline(n, definition, args)
+	callee, ok := unparen(n.PostfixExpression).(*cc.PrimaryExpression)
+	if !ok || callee.Case != cc.PrimaryExpressionIdent {
+		t.refuseCall(n)
+	}
+	name, args := callee.Token.SrcStr(), argumentsOf(n)
+	if test := t.classification(name, args); test != nil {
+		return test
 	}
 	plain, builtin := strings.CutPrefix(name, "__builtin_")
-	family, typ, arity := t.libraryFunction(plain)
-	if arity == 0 || arity != len(args) {
-		refuse(t.pos(n), hint, "the call to %s has unknown effects", name)
+	f := t.libraryFunction(plain)
+	if f.arity == 0 || f.arity != len(args) {
+		t.refuseCall(n)
 	}
-	if !builtin && !t.isLibrary(callee, typ, arity) {
+	if !builtin && !t.isLibrary(callee, f) {
 		refuse(t.pos(n), "include its header, and give your own function another name", "%s is not the C library's function", name)
 	}
-	t.pinPlain(&macro{name: name, function: true, params: make([]string, arity)})
-	call := &loops.Expr{Op: loops.Call, Type: t.scalarType(n, typ), Func: family}
+	t.pinPlain(&macro{name: name, function: true, params: make([]string, f.arity)})
+	call := &loops.Expr{Op: loops.Call, Type: t.scalarType(n, f.operand), Func: f.family}
 	for _, arg := range args {
 		translate := func() *loops.Expr { return convert(t.value(arg), call.Type) }
 		// A compiler folds sin(PI) or pow(x, TWO), perhaps to other bits than the library returns.
-		if isRounded(family) && arg.Value() != cc.Unknown {
+		if isRounded(f.family) && arg.Value() != cc.Unknown {
 			call.Args = append(call.Args, with(&t.byValue, translate))
 		} else {
 			call.Args = append(call.Args, translate())
 		}
 	}
-	return call
+	return call.As(t.scalarType(n, f.result))
 }
 
 // isRounded reports whether implementations of a function may differ in the last bit.
@@ -86,18 +138,28 @@ func isRounded(family string) bool {
 
 // isLibrary reports whether callee is an external function that has the library's prototype
 // and that the file does not define.
-func (t *translator) isLibrary(callee *cc.PrimaryExpression, typ cc.Type, arity int) bool {
+func (t *translator) isLibrary(callee *cc.PrimaryExpression, f libraryFunction) bool {
 	d := declaratorOf(callee)
 	if d == nil || d.IsParam() || d.IsFuncDef() {
 		return false
 	}
 	signature, ok := d.Type().(*cc.FunctionType)
-	if !ok || signature.Result().Kind() != typ.Kind() || len(signature.Parameters()) != arity ||
-		slices.ContainsFunc(signature.Parameters(), func(p *cc.Parameter) bool { return p.Type().Kind() != typ.Kind() }) {
+	if !ok || signature.Result().Kind() != f.result.Kind() || len(signature.Parameters()) != f.arity ||
+		slices.ContainsFunc(signature.Parameters(), func(p *cc.Parameter) bool { return p.Type().Kind() != f.operand.Kind() }) {
 		return false
 	}
 	return !slices.ContainsFunc(t.ast.Scope.Nodes[callee.Token.SrcStr()], func(n cc.Node) bool {
 		d, ok := n.(*cc.Declarator)
 		return ok && (d.IsFuncDef() || d.IsStatic())
+	})
+}
+
+// checkAssertions refuses an active assert by its name. What it expands to would mean little to the user.
+func (t *translator) checkAssertions(n cc.Node) {
+	find(n, func(e *cc.PrimaryExpression) bool {
+		if e.Case == cc.PrimaryExpressionIdent && strings.HasPrefix(e.Token.SrcStr(), "__assert") {
+			refuse(t.pos(e), "define NDEBUG", "assert may stop the program")
+		}
+		return false
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"modernc.org/cc/v4"
 
@@ -14,6 +15,10 @@ func (t *translator) literal(n *cc.PrimaryExpression) *loops.Expr {
 	value, ok := constantOf(n, t.scalarType(n, n.Type()))
 	if !ok {
 		refuse(t.pos(n), "write a finite constant", "the constant %s is out of range", excerpt(n))
+	}
+	// cc/v4 reads a float as a double, and rounding twice may miss the nearest.
+	if single, err := strconv.ParseFloat(strings.TrimRight(n.Token.SrcStr(), "fF"), 32); value.Type == loops.Float32 && err == nil {
+		value.Float = single
 	}
 	if n.Case == cc.PrimaryExpressionChar && (value.Int < 0 || value.Int > math.MaxInt8) {
 		t.pin("%s == %d", n.Token.SrcStr(), value.Int)
@@ -68,7 +73,7 @@ func (t *translator) initialiserOf(d *cc.Declarator) (value cc.ExpressionNode) {
 		_, isInitializer := n.(*cc.Initializer)
 		return value == nil && !isInitializer
 	}
-	walk(t.fn.CompoundStatement, search)
+	walk(t.current().CompoundStatement, search)
 	for list := t.ast.TranslationUnit; list != nil && value == nil; list = list.TranslationUnit {
 		if declaration := list.ExternalDeclaration.Declaration; declaration != nil && slices.ContainsFunc(initDeclarators(declaration),
 			func(init *cc.InitDeclarator) bool { return init.Declarator == d }) {
@@ -80,22 +85,19 @@ func (t *translator) initialiserOf(d *cc.Declarator) (value cc.ExpressionNode) {
 
 func (t *translator) sizeof(n *cc.UnaryExpression) *loops.Expr {
 	const hint = "store the size in a variable before the region"
-	if t.callee != nil {
-		refuse(t.pos(n), hint, "sizeof is used in a function that the region calls")
-	}
 	var operand []piece
-	for _, token := range t.fn.tokensIn(t.fn.span(n)) {
+	for _, token := range t.current().tokensIn(t.current().span(n)) {
 		if isIdentifier(token.SrcStr()) {
 			t.plainName(token)
 		}
 		operand = append(operand, piece{text: token.SrcStr(), spaced: len(token.Sep()) > 0})
 	}
-	walk(n, func(n cc.Node) bool {
-		if e, ok := n.(*cc.PrimaryExpression); ok && t.declaredInside(declaratorOf(e)) {
-			refuse(t.pos(n), "take the size of its type", "sizeof is applied to a variable that is declared in the region")
-		}
-		return true
-	})
+	if find(n, func(e *cc.PrimaryExpression) bool {
+		d := declaratorOf(e)
+		return d != nil && (t.callee != nil || t.declaredInside(d))
+	}) {
+		refuse(t.pos(n), "take the size of its type", "sizeof is applied to a variable that is declared in the region, or in a function that it calls")
+	}
 	size, ok := constantOf(n, t.scalarType(n, t.ast.SizeT))
 	if !ok || size.Int <= 0 {
 		refuse(t.pos(n), hint, "%s is not a constant", excerpt(n))

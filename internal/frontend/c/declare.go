@@ -1,10 +1,6 @@
 package c
 
 import (
-	"fmt"
-	"slices"
-	"strconv"
-
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/loops"
@@ -16,128 +12,117 @@ func (t *translator) declaration(n *cc.Declaration) []loops.Stmt {
 	if n.Case != cc.DeclarationDecl || n.InitDeclaratorList == nil {
 		refuse(t.pos(n), declareHint, "only variables with a written type can be declared in a region")
 	}
-	record := t.pinSpecifiers(n.DeclarationSpecifiers)
+	t.pinSpecifiers(n.DeclarationSpecifiers)
 	var body []loops.Stmt
 	for _, init := range initDeclarators(n) {
-		d := init.Declarator
-		isArray := d.Type().Kind() == cc.Array
-		switch {
-		case d.IsTypename() || d.Type().Kind() == cc.Function:
-			refuse(t.pos(d), declareHint, "%s is not a variable", d.Name())
-		case !isAutomatic(d):
-			refuse(t.pos(d), declareHint, "%s is static or extern but is declared in the region", d.Name())
-		case contains[*cc.AttributeValue](n) || init.Asm != nil:
-			refuse(t.pos(d), declareHint, "%s has an attribute that may change its meaning", d.Name())
-		case init.Initializer == nil:
-		case isArray == (init.Initializer.Case == cc.InitializerExpr) || contains[*cc.Designation](init.Initializer):
-			refuse(t.pos(d), "assign its value instead, or "+declareHint, "this kind of initialiser for %s is not supported", d.Name())
-		case t.fn.usesIn(d, t.fn.span(init.Initializer)):
-			refuse(t.pos(d), "give it a value first", "%s is used in its own initialiser", d.Name())
-		}
-		t.checkQualifiers(d, d.Name(), d)
-		switch {
-		case isArray:
-			body = append(body, t.localArray(init)...)
-		case d.Type().Kind() == cc.Ptr:
-			body = append(body, t.stepping(func() []loops.Stmt { return t.rowPointer(init, record) })...)
-		default:
-			body = append(body, t.stepping(func() []loops.Stmt { return t.local(init) })...)
-		}
+		t.checkDeclarator(n, init)
+		body = append(body, t.stepping(func() []loops.Stmt {
+			switch init.Declarator.Type().Kind() {
+			case cc.Array:
+				return t.localArray(init)
+			case cc.Ptr:
+				return t.localPointer(init)
+			}
+			return t.local(init)
+		})...)
 	}
 	return body
 }
 
+func (t *translator) checkDeclarator(n *cc.Declaration, init *cc.InitDeclarator) {
+	d, fn := init.Declarator, t.current()
+	switch kind := d.Type().Kind(); {
+	case d.IsTypename() || kind == cc.Function:
+		refuse(t.pos(d), declareHint, "%s is not a variable", d.Name())
+	case !isAutomatic(d) && !isTable(init):
+		refuse(t.pos(d), declareHint, "%s is static or extern but is declared in the region", d.Name())
+	case contains[*cc.AttributeValue](n) || init.Asm != nil:
+		refuse(t.pos(d), declareHint, "%s has an attribute that may change its meaning", d.Name())
+	case init.Initializer == nil:
+	case kind != cc.Struct && ((kind == cc.Array) == (init.Initializer.Case == cc.InitializerExpr) || contains[*cc.Designation](init.Initializer) && kind == cc.Array):
+		refuse(t.pos(d), "assign its value instead, or "+declareHint, "this kind of initialiser for %s is not supported", d.Name())
+	case fn.usesIn(d, fn.span(init.Initializer)):
+		refuse(t.pos(d), "give it a value first", "%s is used in its own initialiser", d.Name())
+	}
+	t.checkQualifiers(d, d.Name(), d)
+}
+
+// isTable reports whether a variable holds the same constant numbers whenever it is declared.
+func isTable(init *cc.InitDeclarator) bool {
+	typ := init.Declarator.Type()
+	for typ.Kind() == cc.Array {
+		typ = elementOf(typ)
+	}
+	return typ.Kind() != cc.Ptr && typ.Attributes().IsConst() && init.Initializer != nil && !mentionsVariable(init.Initializer)
+}
+
+// local translates the declaration of a number or a struct.
 func (t *translator) local(init *cc.InitDeclarator) []loops.Stmt {
-	d := init.Declarator
-	v := &loops.Var{Name: asciiName(d.Name()), Type: t.scalarType(d, d.Type()), Pos: t.pos(d)}
-	t.locals[d] = v
-	declare := &loops.Declare{Var: v, Pos: v.Pos}
-	if init.Initializer == nil {
-		return []loops.Stmt{declare}
+	var before []loops.Stmt
+	var values []*loops.Expr
+	switch d, first := init.Declarator, init.Initializer; {
+	case first == nil:
+	case first.Case != cc.InitializerExpr:
+		values = t.braced(d, d.Type(), first.InitializerList)
+	case d.Type().Kind() == cc.Struct:
+		values = t.valuesAs(first.AssignmentExpression, d.Type())
+	default:
+		var value *loops.Expr
+		before, value = t.assignedValue(first.AssignmentExpression)
+		values = append(values, t.converted(d, value, d.Type()))
 	}
-	before, value := t.assignedValue(init.Initializer.AssignmentExpression)
-	declare.Value = t.converted(d, value, d.Type())
-	return append(before, declare)
+	return append(before, t.declare(init.Declarator, values)...)
 }
 
-// localArray translates the declaration of a small array. Its storage is a compound literal,
-// which a kernel receives like any other array.
-func (t *translator) localArray(init *cc.InitDeclarator) []loops.Stmt {
+// declare gives a number or a struct its variables. The values may be nil.
+func (t *translator) declare(d *cc.Declarator, values []*loops.Expr) []loops.Stmt {
+	loads, declarations := t.newLocal(d, d.Name(), d.Type(), values)
+	t.objects[d] = holding(d.Type(), loads)
+	return declarations
+}
+
+// localPointer translates a declaration such as float *row = a + i*n.
+func (t *translator) localPointer(init *cc.InitDeclarator) []loops.Stmt {
 	d := init.Declarator
-	v := &loops.Var{Name: asciiName(d.Name()), Pos: t.pos(d)}
-	var lengths []int64
-	element, count := d.Type(), int64(1)
-	for ; element.Kind() == cc.Array; element = elementOf(element) {
-		array := element.(*cc.ArrayType)
-		length := array.Len()
-		if size := array.SizeExpression(); size != nil {
-			if value, known := evaluate(with(&t.byValue, func() *loops.Expr { return t.value(size) })); known {
-				length = value
-			}
-		}
-		if length <= 0 || length > maxLocalBytes/count {
-			refuseArray(v)
-		}
-		if lengths, count = append(lengths, length), count*length; len(lengths) > 1 {
-			v.Extents = append(v.Extents, newExtent(v, strconv.FormatInt(length, 10), array))
-		}
-	}
-	v.Type, v.Rank, v.Hint = t.scalarType(d, element), len(lengths), lengths[0]
-	if count*element.Size() > maxLocalBytes {
-		refuseArray(v)
-	}
-	v.Source = fmt.Sprintf("(%s[%d]){0}", basicName(element), count)
-	t.rows[d] = startOf(v)
-	if init.Initializer == nil {
+	switch swapped := t.swapped[pointerName{d, d.Name()}]; {
+	case init.Initializer == nil && (swapped || t.walkers[d] != nil):
 		return nil
+	case init.Initializer == nil:
+		refuse(t.pos(d), "give it its only value where it is declared", "the pointer %s has no initialiser", d.Name())
+	case swapped:
+		return []loops.Stmt{t.hold(d, d, init.Initializer.AssignmentExpression)}
 	}
-	return t.initialise(v, lengths, element, init.Initializer)
+	value := init.Initializer.AssignmentExpression
+	if isRecord(elementOf(d.Type())) && t.walkers[d] == nil && isSelection(operandOf(cc.UnaryExpressionAddrof, value)) {
+		return t.aim(d, t.pointee(value))
+	}
+	return t.declareRow(d, t.pointer(value))
 }
 
-func refuseArray(v *loops.Var) {
-	refuse(v.Pos, declareHint, "the array %s is declared in the region, but not with a constant size of at most %d bytes", v.Name, maxLocalBytes)
+// declareRow gives a pointer into an array its first value. The subscripts are kept in scalars, and row[j] becomes a[row + j].
+func (t *translator) declareRow(d *cc.Declarator, p pointer) (declarations []loops.Stmt) {
+	if t.walkers[d] != nil {
+		delete(t.rows, d) // of an earlier copy of this declaration
+		return []loops.Stmt{t.pointTo(d, d, p)}
+	}
+	t.rows[d], declarations = t.kept(d, t.retyped(d, p, d.Type()))
+	return declarations
 }
 
-// initialise translates the braced initialiser of an array.
-func (t *translator) initialise(v *loops.Var, lengths []int64, element cc.Type, braced *cc.Initializer) []loops.Stmt {
-	zero, missing := convert(loops.Int(loops.Int32, 0), v.Type), braced.Type().Size()/element.Size()
-	var stores []loops.Stmt
-	for _, leaf := range leaves(braced) {
-		value := t.converted(leaf, t.value(leaf.AssignmentExpression), element)
-		if value.Same(zero) {
-			continue
-		}
-		subscripts, position := make([]*loops.Expr, v.Rank), leaf.Offset()/element.Size()
-		for i, length := range slices.Backward(lengths) {
-			subscripts[i], position = loops.Int(loops.Index, position%length), position/length
-		}
-		stores, missing = append(stores, &loops.Assign{Target: loops.Ref(v, subscripts...), Value: value, Pos: t.pos(leaf)}), missing-1
+// aim lets the pointer d lead to one object.
+func (t *translator) aim(d *cc.Declarator, o object) (declarations []loops.Stmt) {
+	if !sameType(elementOf(d.Type()), o.Type()) {
+		refuse(t.pos(d), "give it the type of what it points to", "%s points to an object of another type", d.Name())
 	}
-	if missing == 0 {
-		return stores
-	}
-	return append([]loops.Stmt{fill(v, lengths, nil, zero)}, stores...)
+	t.pointees[d], declarations = t.keptObject(d, o)
+	return declarations
 }
 
-// leaves returns the expressions in an initialiser.
-func leaves(init *cc.Initializer) []*cc.Initializer {
-	if init.Case == cc.InitializerExpr {
-		return []*cc.Initializer{init}
+// keptObject returns an object that stays the same when the variables in its subscripts change.
+func (t *translator) keptObject(d *cc.Declarator, o object) (kept object, declarations []loops.Stmt) {
+	if element, ok := o.(stored); ok {
+		element.element, declarations = t.kept(d, element.element)
+		return element, declarations
 	}
-	var all []*cc.Initializer
-	for list := init.InitializerList; list != nil; list = list.InitializerList {
-		all = append(all, leaves(list.Initializer)...)
-	}
-	return all
-}
-
-// fill returns loops of the given lengths that store value in all elements under the subscripts.
-func fill(v *loops.Var, lengths []int64, subscripts []*loops.Expr, value *loops.Expr) loops.Stmt {
-	if len(lengths) == 0 {
-		return &loops.Assign{Target: loops.Ref(v, subscripts...), Value: value, Pos: v.Pos}
-	}
-	counter := loops.Ref(&loops.Var{Name: v.Name + "_at", Type: loops.Index, Pos: v.Pos})
-	return &loops.For{Counter: counter.Var, Declares: true, Init: loops.Int(loops.Index, 0), Step: 1, Pos: v.Pos,
-		Cond: loops.Apply(loops.Less, counter, loops.Int(loops.Index, lengths[0])),
-		Body: []loops.Stmt{fill(v, lengths[1:], append(subscripts, counter), value)}}
+	return o, nil
 }

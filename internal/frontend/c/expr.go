@@ -63,18 +63,15 @@ func (t *translator) operation(e cc.ExpressionNode) *loops.Expr {
 		return t.primary(n)
 	case *cc.PostfixExpression:
 		switch n.Case {
-		case cc.PostfixExpressionIndex:
-			return t.element(n)
-		case cc.PostfixExpressionSelect, cc.PostfixExpressionPSelect:
-			if p, ok := t.field(n); ok {
-				return t.load(n, p)
-			}
-			return t.scalar(n)
+		case cc.PostfixExpressionIndex, cc.PostfixExpressionSelect, cc.PostfixExpressionPSelect:
+			return t.number(n, t.object(n))
 		case cc.PostfixExpressionCall:
 			return t.call(n)
 		}
 	case *cc.UnaryExpression:
 		return t.unary(n)
+	case *cc.ConstantExpression:
+		return t.expression(n.ConditionalExpression)
 	case *cc.CastExpression:
 		t.pinSpecifiers(n.TypeName)
 		return t.converted(n, t.value(n.CastExpression), n.TypeName.Type())
@@ -89,12 +86,13 @@ func (t *translator) operation(e cc.ExpressionNode) *loops.Expr {
 	return t.unsupported(e)
 }
 
-func (t *translator) unsupported(e cc.ExpressionNode) *loops.Expr {
+func (t *translator) unsupported(at cc.Node) *loops.Expr {
+	e, _ := at.(cc.ExpressionNode)
 	_, assigns := e.(*cc.AssignmentExpression)
 	if operand, _, _ := increment(e); assigns || operand != nil {
 		refuse(t.pos(e), "make it a statement of its own", "%s is a side effect inside an expression", excerpt(e))
 	}
-	refuse(t.pos(e), "use arithmetic on numbers and array elements", "the expression %s is not supported", excerpt(e))
+	refuse(t.pos(at), "use arithmetic on numbers and array elements", "the expression %s is not supported", excerpt(at))
 	return nil
 }
 
@@ -121,13 +119,10 @@ func (t *translator) primary(n *cc.PrimaryExpression) *loops.Expr {
 		if _, ok := n.ResolvedTo().(*cc.Enumerator); ok {
 			return t.enumerator(n)
 		}
-		if value := t.callee.value(declaratorOf(n)); value != nil {
-			return value
-		}
 		if value := t.constVariable(n); value != nil {
 			return value
 		}
-		return t.scalar(n)
+		return t.number(n, t.object(n))
 	}
 	return t.unsupported(n)
 }
@@ -152,7 +147,7 @@ func (t *translator) unary(n *cc.UnaryExpression) *loops.Expr {
 	case cc.UnaryExpressionNot:
 		return loops.Apply(loops.Not, t.condition(n.CastExpression))
 	case cc.UnaryExpressionDeref:
-		return t.element(n)
+		return t.number(n, t.object(n))
 	case cc.UnaryExpressionSizeofExpr, cc.UnaryExpressionSizeofType:
 		return t.sizeof(n)
 	}

@@ -34,12 +34,7 @@ func (t *translator) hoistInvariants(body []loops.Stmt) {
 			return &loops.Var{Name: element.Var.Name + "_at", Type: element.Type, Pos: element.Pos, Shared: true, LiveOut: true,
 				Element: p.now(element)}
 		})
-		rewriteBody(body, func(e *loops.Expr) *loops.Expr {
-			if e.Same(element) {
-				return loops.Ref(v)
-			}
-			return nil
-		})
+		loops.ReplaceIn(body, element, loops.Ref(v))
 	})
 }
 

@@ -22,6 +22,8 @@ const (
 	maxOwnExpansion = 200_000    // steps in expanding one region or one line
 	maxAnalysis     = 30_000_000 // tokens visited in studying the functions around all regions
 	maxInlined      = 2000       // operations in the value of one call
+	maxCopies       = 2000       // calls in one region, and branches that repeat what follows them
+	maxInlinedLoops = 8          // in the functions that one region calls
 	maxCallDepth    = 4
 	maxInputs       = 1000 // of one region
 	maxRegions      = 1000

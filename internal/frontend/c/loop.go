@@ -22,6 +22,11 @@ func (t *translator) loop(n *cc.IterationStatement) []loops.Stmt {
 	case cond == nil:
 		refuse(t.pos(n), loopHint, "the loop has no condition")
 	}
+	if t.callee != nil {
+		if t.inlinedLoops++; t.inlinedLoops > maxInlinedLoops {
+			refuse(t.pos(n), inlineHint, "the functions that the region calls have more than %d loops", maxInlinedLoops)
+		}
+	}
 	var before []loops.Stmt
 	switch init := init.(type) {
 	case *cc.Declaration:
@@ -33,17 +38,57 @@ func (t *translator) loop(n *cc.IterationStatement) []loops.Stmt {
 		return t.countdown(n, before, cond)
 	}
 	loop := &loops.For{Cond: t.condition(cond), Pos: t.pos(n)}
+	var exits []*cc.SelectionStatement
+	var stride *loops.Expr
 	if step != nil {
-		loop.Body = t.loopBody(n.Statement)
-		t.takeStep(loop, step)
+		var statements []cc.Node
+		exits, statements = leadingBreaks(n.Statement)
+		loop.Body = t.loopBody(statements)
+		stride = t.takeStep(loop, step)
 	} else {
 		// A continue would skip the steps, so the body may have none.
 		statements, steps := trailingSteps(n.Statement)
 		loop.Body = with(&t.optional, func() []loops.Stmt { return t.block(statements) })
-		t.takeStep(loop, steps...)
+		stride = t.takeStep(loop, steps...)
 	}
 	checkCounter(loop)
-	return append(takeInit(loop, before), loop)
+	t.takeBreaks(loop, exits)
+	if before = takeInit(loop, before); stride != nil {
+		return append(before, t.strided(loop, stride)...)
+	}
+	return append(before, loop)
+}
+
+// leadingBreaks splits a loop's body after the statements such as if (k > i) break that it begins with.
+func leadingBreaks(body *cc.Statement) (exits []*cc.SelectionStatement, rest []cc.Node) {
+	for rest = statementsOf(body); len(rest) > 0; rest = rest[1:] {
+		n, _ := rest[0].(*cc.Statement)
+		if n == nil || n.SelectionStatement == nil || n.SelectionStatement.Case != cc.SelectionStatementIf {
+			break
+		}
+		if then := statementsOf(n.SelectionStatement.Statement); len(then) != 1 || !isBreak(then[0]) {
+			break
+		}
+		exits = append(exits, n.SelectionStatement)
+	}
+	return exits, rest
+}
+
+func isBreak(node cc.Node) bool {
+	n, ok := node.(*cc.Statement)
+	return ok && n.Case == cc.StatementJump && n.JumpStatement.Case == cc.JumpStatementBreak
+}
+
+// takeBreaks moves the tests of leading breaks into the loop's condition. They may not depend on data.
+func (t *translator) takeBreaks(loop *loops.For, exits []*cc.SelectionStatement) {
+	stores := loops.CountStores(loop.Body)
+	for _, exit := range exits {
+		cond := t.optionally(t.condition, exit.ExpressionList)
+		if slices.ContainsFunc(loadsOf(cond), func(v *loops.Var) bool { return v.Rank > 0 || v.Type.IsFloat() || stores[v] > 0 }) {
+			t.statement(exit.Statement) // which refuses the break
+		}
+		loop.Cond = loops.Apply(loops.And, loop.Cond, loops.Apply(loops.Not, cond))
+	}
 }
 
 // stepsItself reports whether a loop's condition is like n-- or n-- > 0.
@@ -96,14 +141,14 @@ func looksCounted(n *cc.IterationStatement) bool {
 }
 
 // takeStep finds the counter and its step in a loop's third clause. The clause's other
-// assignments go to the end of the body.
-func (t *translator) takeStep(loop *loops.For, clauses ...cc.ExpressionNode) {
+// assignments go to the end of the body. It returns the step if that is not a constant.
+func (t *translator) takeStep(loop *loops.For, clauses ...cc.ExpressionNode) (stride *loops.Expr) {
 	var updates []loops.Stmt
 	for _, clause := range clauses {
 		for _, e := range commaOperands(clause) {
 			// Only a counter's step has to be a number.
 			translate := func() []loops.Stmt { return with(&t.optional, func() []loops.Stmt { return t.effects(e) }) }
-			if d := changedBy(e); d == nil || t.walkers[d] == nil || slices.Contains(loadsOf(loop.Cond), t.walkers[d].subscript) {
+			if d := changedBy(e); d == nil || t.walkers[d] == nil || reads(loop.Cond, t.walkers[d].subscript) {
 				updates = append(updates, with(&t.byValue, translate)...)
 			} else {
 				updates = append(updates, translate()...)
@@ -116,21 +161,25 @@ func (t *translator) takeStep(loop *loops.For, clauses ...cc.ExpressionNode) {
 			continue
 		}
 		counter := update.Target.Var
-		if counter.Rank > 0 || !slices.Contains(loadsOf(loop.Cond), counter) || mentions(updates[i+1:], counter) {
+		if counter.Rank > 0 || !reads(loop.Cond, counter) || mentions(updates[i+1:], counter) {
 			continue
 		}
 		if !counter.Type.IsInteger() {
 			refuse(update.Pos, "count with an integer", "the counter %s is a floating-point number", counter.Name)
 		}
 		step, ok := stepOf(update.Value, counter)
-		if step = wrap(step, counter.Type.Size(), true); !ok || step == 0 || step < -math.MaxInt32 || step > math.MaxInt32 {
-			refuse(update.Pos, loopHint, "the counter %s does not move by a constant step", counter.Name)
+		if !ok {
+			stride = variableStep(update.Value, counter)
+		}
+		if step = wrap(step, counter.Type.Size(), true); stride == nil && (!ok || step == 0 || step < -math.MaxInt32 || step > math.MaxInt32) {
+			panic(noConstantStep(update.Pos, counter))
 		}
 		loop.Counter, loop.Step = counter, step
 		loop.Body = slices.Concat(loop.Body, updates[:i], updates[i+1:])
-		return
+		return stride
 	}
 	refuse(loop.Pos, loopHint, "the loop does not step a variable that its condition tests")
+	return nil
 }
 
 // stepOf returns c if e is counter + c, modulo the size of the counter's type.
@@ -183,7 +232,7 @@ func takeInit(loop *loops.For, clause []loops.Stmt) []loops.Stmt {
 			continue
 		}
 		movable := !mentions(clause[i+1:], loop.Counter)
-		loops.WalkStores(clause[i+1:], func(v *loops.Var, _ diag.Pos) { movable = movable && !slices.Contains(loadsOf(value), v) })
+		loops.WalkStores(clause[i+1:], func(v *loops.Var, _ diag.Pos) { movable = movable && !reads(value, v) })
 		if movable {
 			loop.Init, loop.Declares = value, declares
 			return slices.Delete(clause, i, i+1)
@@ -197,7 +246,7 @@ func takeInit(loop *loops.For, clause []loops.Stmt) []loops.Stmt {
 func adoptInit(body []loops.Stmt) []loops.Stmt {
 	last := len(body) - 1
 	loop, ok := body[last].(*loops.For)
-	if !ok || loop.Declares || !slices.Contains(loadsOf(loop.Init), loop.Counter) {
+	if !ok || loop.Declares || !reads(loop.Init, loop.Counter) {
 		return body
 	}
 	first := last
@@ -207,7 +256,7 @@ func adoptInit(body []loops.Stmt) []loops.Stmt {
 	written := loop.Init
 	before := takeInit(loop, slices.Clone(body[first:last]))
 	value := loop.Init
-	loop.Init = written.Rewrite(func(e *loops.Expr) *loops.Expr { return map[*loops.Var]*loops.Expr{loop.Counter: value}[e.Var] })
+	loop.Init = written.Replace(loops.Ref(loop.Counter), value)
 	if loop.Declares { // but it may be used after the loop
 		loop.Declares, before = false, append(before, &loops.Declare{Var: loop.Counter, Pos: loop.Counter.Pos})
 	}
@@ -222,110 +271,4 @@ func isSimple(s loops.Stmt) bool {
 		return true
 	}
 	return false
-}
-
-// countdown translates a loop that steps its counter in its condition, such as
-// for (i = n; i-- > 0;). For a signed i that is for (i = n - 1; i >= 0; i--), final value included.
-func (t *translator) countdown(n *cc.IterationStatement, before []loops.Stmt, cond cc.ExpressionNode) []loops.Stmt {
-	tested, test, limit := cond, loops.NotEqual, loops.Int(loops.Int32, 0)
-	if left, symbol, right := binaryParts(unparen(cond)); left != nil {
-		tested, test, limit = left, binaryOp(symbol.SrcStr()), t.value(right)
-	}
-	operand, op, prefix := increment(tested)
-	if operand == nil || op != loops.Sub || operand.Type().Kind() == cc.Bool || !test.IsComparison() {
-		refuse(t.pos(n), loopHint, "the loop does not step a variable that its condition tests")
-	}
-	counter := t.target(operand)
-	bound, isConstant := evaluate(limit)
-	toZero := isConstant && bound == 0 && (test == loops.Greater || test == loops.NotEqual)
-	wideSigned := counter.Type.IsSigned() && counter.Type.Size() >= 4 && commonType(counter.Type, limit.Type).IsSigned()
-	unsigned := counter.Type.IsInteger() && !counter.Type.IsSigned()
-	switch {
-	case counter.Var.Rank == 0 && counter.Type.IsInteger() && prefix:
-	case counter.Var.Rank == 0 && wideSigned && toZero && test == loops.NotEqual && t.options.Wraps:
-		limit = loops.Int(loops.Int32, -1) // a negative counter would go all the way round
-	case counter.Var.Rank == 0 && !slices.Contains(loadsOf(limit), counter.Var) &&
-		(wideSigned && (toZero || test == loops.Greater) || unsigned && toZero):
-		test = loops.GreaterEqual
-	default:
-		refuse(t.pos(n), "write it as for (i = n; i-- > 0;)", "this way of counting down is not supported")
-	}
-	loop := &loops.For{Counter: counter.Var, Cond: t.arithmetic(n, test, counter, limit), Step: -1,
-		Body: t.loopBody(n.Statement), Pos: t.pos(n)}
-	checkCounter(loop)
-	body := append(takeInit(loop, before), loop)
-	if unsigned && !prefix {
-		body = append(body, t.countSigned(loop)...)
-	}
-	typ := loop.Counter.Type
-	loop.Init = convert(t.arithmetic(n, loops.Sub, convert(loop.Init, typ), loops.Int(loops.Int32, 1)), typ)
-	return body
-}
-
-// countSigned gives an unsigned countdown, which ends by wrapping, a signed counter of its own.
-// It returns the statement, if one is needed, that leaves the wrapped value in the original.
-func (t *translator) countSigned(loop *loops.For) []loops.Stmt {
-	original, outlives := loop.Counter, !loop.Declares
-	counter := loops.Ref(&loops.Var{Name: original.Name, Type: loops.Int64, Pos: original.Pos})
-	rewriteBody(loop.Body, func(e *loops.Expr) *loops.Expr {
-		if e.Var == original {
-			return counter.As(original.Type)
-		}
-		return nil
-	})
-	loop.Counter, loop.Declares = counter.Var, true
-	loop.Cond = loops.Apply(loops.GreaterEqual, counter, loops.Int(loops.Int64, 0))
-	if !outlives {
-		return nil
-	}
-	wrapped := loops.Int(original.Type, wrap(-1, original.Type.Size(), false))
-	final := &loops.Assign{Target: loops.Ref(original), Value: wrapped, Pos: loop.Pos}
-	t.finals[final] = true
-	return []loops.Stmt{final}
-}
-
-// rewriteBody rewrites, in place, every expression in body.
-func rewriteBody(body []loops.Stmt, replace func(*loops.Expr) *loops.Expr) {
-	loops.Walk(body, func(s loops.Stmt) {
-		switch s := s.(type) {
-		case *loops.Assign:
-			s.Target, s.Value = s.Target.Rewrite(replace), s.Value.Rewrite(replace)
-		case *loops.Declare:
-			if s.Value != nil {
-				s.Value = s.Value.Rewrite(replace)
-			}
-		case *loops.For:
-			s.Init, s.Cond = s.Init.Rewrite(replace), s.Cond.Rewrite(replace)
-		case *loops.If:
-			s.Cond = s.Cond.Rewrite(replace)
-		}
-	})
-}
-
-// withoutDeadFinals drops the final values of counters that nothing reads.
-func (t *translator) withoutDeadFinals(body []loops.Stmt) []loops.Stmt {
-	targets := map[*loops.Expr]bool{}
-	for s := range t.finals {
-		targets[s.(*loops.Assign).Target] = true
-	}
-	needed := map[*loops.Var]bool{}
-	loops.WalkExprs(body, func(e *loops.Expr) {
-		if e.Op == loops.Load && (!targets[e] || e.Var.LiveOut) {
-			needed[e.Var] = true
-		}
-	})
-	prune := func(list *[]loops.Stmt) {
-		*list = slices.DeleteFunc(*list, func(s loops.Stmt) bool { return t.finals[s] && !needed[s.(*loops.Assign).Target.Var] })
-	}
-	prune(&body)
-	loops.Walk(body, func(s loops.Stmt) {
-		switch s := s.(type) {
-		case *loops.For:
-			prune(&s.Body)
-		case *loops.If:
-			prune(&s.Then)
-			prune(&s.Else)
-		}
-	})
-	return body
 }

@@ -52,7 +52,7 @@ func (t *translator) constantMacro(e cc.ExpressionNode, first cc.Token) *loops.E
 		return value
 	}
 	v := t.input(name, func() *loops.Var { return &loops.Var{Name: asciiName(name), Type: kind, Pos: t.pos(e)} })
-	if known && kind.IsInteger() {
+	if t.origins[name] = (origin{macro: true}); known && kind.IsInteger() {
 		v.Hint = value.Int
 	}
 	return loops.Ref(v)

@@ -29,8 +29,8 @@ type finder struct {
 // allNests returns the outermost nests of the main file.
 func (u *unit) allNests() []*loops.Nest {
 	var all []*loops.Nest
-	for list := u.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
-		if d := list.ExternalDeclaration.FunctionDefinition; d != nil && u.offset(d.CompoundStatement.Token) >= 0 {
+	for _, d := range u.definitions {
+		if u.offset(d.CompoundStatement.Token) >= 0 {
 			all = slices.Concat(all, within(u.nestsOf(u.function(d)), 0, len(u.text)), u.unreadNests(d))
 		}
 	}
@@ -232,9 +232,7 @@ func (s *site) checkUnmarked() {
 	if i := slices.IndexFunc(above, item.isOff); i >= 0 {
 		refuse(s.pos(above[i].offset), "", "#pragma polyloop off is above %s", s.fn.Declarator.Name())
 	}
-	named := s.history.reach(words(above))
-	options := []string{"optimize", "__optimize__", "optnone", "target", "__target__", "target_clones"}
-	if (named["__attribute__"] || named["gnu"]) && slices.ContainsFunc(options, func(name string) bool { return named[name] }) {
+	if s.hasOwnOptions(above) {
 		refuse(s.where, "", "%s has options of its own, which a kernel would not share", s.fn.Declarator.Name())
 	}
 	for _, it := range s.items[s.index(s.end):] {
@@ -245,4 +243,11 @@ func (s *site) checkUnmarked() {
 			break
 		}
 	}
+}
+
+// hasOwnOptions reports whether the heading of a function may have it compiled with other options than the file.
+func (u *unit) hasOwnOptions(heading []item) bool {
+	reached := u.history.reach(words(heading))
+	options := []string{"optimize", "__optimize__", "optnone", "target", "__target__", "target_clones"}
+	return (reached["__attribute__"] || reached["gnu"]) && slices.ContainsFunc(options, func(name string) bool { return reached[name] })
 }

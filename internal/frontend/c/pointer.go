@@ -39,36 +39,6 @@ func (p pointer) moved(op loops.Op, offset *loops.Expr) pointer {
 	return p
 }
 
-// element translates a[i] or *p, of arithmetic type.
-func (t *translator) element(e cc.ExpressionNode) *loops.Expr {
-	p, _ := t.address(e)
-	return t.load(e, p)
-}
-
-// load returns the value of e, whose address is p.
-func (t *translator) load(e cc.ExpressionNode, p pointer) *loops.Expr {
-	if !p.pointsToElement() {
-		refuse(t.pos(e), "use pointers and arrays only to reach their elements", "the row %s is used as a value", excerpt(e))
-	}
-	t.scalarType(e, e.Type())
-	return loops.Ref(p.array, p.subscripts...)
-}
-
-// address returns the address of e, if e is a[i], *p or a field of those.
-func (t *translator) address(e cc.ExpressionNode) (pointer, bool) {
-	switch n := unparen(e).(type) {
-	case *cc.PostfixExpression:
-		if n.Case == cc.PostfixExpressionIndex {
-			return t.sum(loops.Add, n.PostfixExpression, n.ExpressionList), true
-		}
-	case *cc.UnaryExpression:
-		if n.Case == cc.UnaryExpressionDeref {
-			return t.pointer(n.CastExpression), true
-		}
-	}
-	return t.field(e)
-}
-
 // sum translates the sum of a pointer and an integer, in either order, or their difference.
 func (t *translator) sum(op loops.Op, base, offset cc.ExpressionNode) pointer {
 	if elementOf(offset.Type()) != nil && op == loops.Add {
@@ -89,81 +59,77 @@ func (t *translator) pointer(e cc.ExpressionNode) pointer {
 	}
 	d := declaratorOf(e)
 	if _, met := t.rows[d]; !met && t.walkers[d] != nil && !t.declaredInside(d) {
-		t.startWalk(e, d, t.array(e)).first = loops.Int(loops.Index, 0)
+		t.startWalk(e, d, t.array(e, t.path(e))).first = loops.Int(loops.Index, 0)
 	}
 	if row, ok := t.rows[d]; ok {
 		return row
 	}
-	if p, ok := t.field(e); ok {
-		return p
+	if call := asCall(e); call != nil {
+		return t.inlineValue(call).pointer(t)
 	}
-	if p, ok := t.address(e); ok && !p.pointsToElement() {
-		p.subscripts = slices.Concat(p.subscripts, startOf(p.array).subscripts)
-		return p
+	if operand := operandOf(cc.UnaryExpressionAddrof, e); operand != nil {
+		if o, ok := t.object(operand).(stored); ok {
+			return t.addressOf(operand, o)
+		}
 	}
 	switch n := e.(type) {
 	case *cc.AdditiveExpression:
 		return t.sum(binaryOp(n.Token.SrcStr()), n.AdditiveExpression, n.MultiplicativeExpression)
-	case *cc.UnaryExpression:
-		if n.Case == cc.UnaryExpressionAddrof {
-			if p, ok := t.address(n.CastExpression); ok {
-				return p
-			}
-		}
 	case *cc.CastExpression:
-		record := t.pinSpecifiers(n.TypeName)
+		t.pinSpecifiers(n.TypeName)
 		if writtenQualifier(n.TypeName) != "" || typeQualifier(n.TypeName.Type(), nil) != "" {
 			refuse(t.pos(n), "work on a plain copy", "the cast makes accesses volatile or atomic, so they must keep their order")
 		}
-		return t.retyped(n, t.pointer(n.CastExpression), n.TypeName.Type(), record)
+		return t.retyped(n, t.pointer(n.CastExpression), n.TypeName.Type())
 	}
-	return t.array(e)
+	return t.decayed(e, t.object(e))
+}
+
+// decayed returns the value of a pointer, or the address of the first element of an array.
+func (t *translator) decayed(e cc.ExpressionNode, o object) pointer {
+	switch o, ok := o.(stored); {
+	case ok && o.members != "":
+		return t.addressOf(e, o)
+	case ok && !o.element.pointsToElement():
+		o.element.subscripts = slices.Concat(o.element.subscripts, startOf(o.element.array).subscripts)
+		return o.element
+	}
+	return t.array(e, t.pathOf(e, o))
 }
 
 // retyped returns p as a pointer of type typ, which must point to the same kind of element.
-// If that is a struct, record is its name in typ.
-func (t *translator) retyped(at cc.Node, p pointer, typ cc.Type, record string) pointer {
+func (t *translator) retyped(at cc.Node, p pointer, typ cc.Type) pointer {
 	element := elementOf(typ)
 	switch {
 	case element != nil && p.pointsToElement() && p.record == nil && basicName(element) != "" && t.scalarType(at, element) == p.array.Type:
-	case element != nil && p.pointsToElement() && p.record != nil && element.Kind() == cc.Struct && element.Size() == p.record.Size():
-		t.pin("POLYLOOP_IS(%s, %s)", firstElement(p.array), record)
+	case element != nil && p.pointsToElement() && p.record != nil && recordName(element) != "" && element.Size() == p.record.Size():
+		t.pin("POLYLOOP_IS(%s, %s)", firstElement(p.array), recordName(element))
 	default:
 		refuse(t.pos(at), "make such a pointer before the region", "%s does not point to single elements of %s", excerpt(at), p.array.Name)
 	}
 	return p
 }
 
-// rowPointer translates a declaration such as float *row = a + i*n. The subscripts are kept in
-// scalars, and row[j] becomes a[row + j].
-func (t *translator) rowPointer(init *cc.InitDeclarator, record string) []loops.Stmt {
-	d := init.Declarator
-	switch swapped, walks := t.swapped[pointerName{d, d.Name()}], t.walkers[d] != nil; {
-	case (swapped || walks) && init.Initializer == nil:
-		return nil
-	case swapped:
-		return []loops.Stmt{t.hold(d, d, init.Initializer.AssignmentExpression)}
-	case walks:
-		return []loops.Stmt{t.pointTo(d, d, init.Initializer.AssignmentExpression)}
-	case init.Initializer == nil:
-		refuse(t.pos(d), "give it its only value where it is declared", "the pointer %s has no initialiser", d.Name())
-	}
-	row := t.retyped(d, t.pointer(init.Initializer.AssignmentExpression), d.Type(), record)
-	row.subscripts = slices.Clone(row.subscripts)
-	var body []loops.Stmt
-	for i, subscript := range row.subscripts {
-		if subscript.Op == loops.Const {
-			continue
+// kept returns p with its subscripts in new scalars, and the declarations of those.
+func (t *translator) kept(d *cc.Declarator, p pointer) (pointer, []loops.Stmt) {
+	p.subscripts = slices.Clone(p.subscripts)
+	var declarations []loops.Stmt
+	for i, subscript := range p.subscripts {
+		if subscript.Op != loops.Const {
+			v := t.newSubscript(d, i)
+			declarations = append(declarations, &loops.Declare{Var: v, Value: convert(subscript, loops.Index), Pos: v.Pos})
+			p.subscripts[i] = loops.Ref(v)
 		}
-		v := &loops.Var{Name: asciiName(d.Name()) + "_at", Type: loops.Index, Pos: t.pos(d)}
-		if i > 0 {
-			v.Name += fmt.Sprint(i)
-		}
-		body = append(body, &loops.Declare{Var: v, Value: convert(subscript, loops.Index), Pos: v.Pos})
-		row.subscripts[i] = loops.Ref(v)
 	}
-	t.rows[d] = row
-	return body
+	return p, declarations
+}
+
+func (t *translator) newSubscript(d *cc.Declarator, dimension int) *loops.Var {
+	v := &loops.Var{Name: asciiName(d.Name()) + "_at", Type: loops.Index, Pos: t.pos(d)}
+	if dimension > 0 {
+		v.Name += fmt.Sprint(dimension)
+	}
+	return v
 }
 
 // isNull reports whether e, which is compared with other, is a null pointer.
@@ -176,15 +142,17 @@ func isNull(e, other cc.ExpressionNode) bool {
 
 // isNotNull translates the test of a pointer from outside the region, such as an optional argument.
 func (t *translator) isNotNull(e cc.ExpressionNode) *loops.Expr {
-	if _, moves := t.walkers[declaratorOf(e)]; moves || t.isSwapped(e) {
-		refuse(t.pos(e), walkHint, "the pointer %s is both moved and tested", excerpt(e))
-	}
 	p := t.path(e)
+	if t.walkers[p.root] != nil || t.swapped[pointerName{p.root, p.text}] {
+		refuse(t.pos(e), walkHint, "the pointer %s is both moved and tested", p.text)
+	}
 	if p.typ.Kind() != cc.Ptr {
 		return t.isNonZero(e, loops.Int(loops.Int32, 1))
 	}
 	t.notePointer(e, p)
-	return t.isNonZero(e, loops.Ref(t.input("(("+p.text+") != (void *)0)", func() *loops.Var {
+	source := "((" + p.text + ") != (void *)0)"
+	t.origins[source] = origin{nullTest: true}
+	return t.isNonZero(e, loops.Ref(t.input(source, func() *loops.Var {
 		return &loops.Var{Name: "has_" + asciiName(p.text), Type: loops.Int32, Pos: t.pos(e)}
 	})))
 }

@@ -123,6 +123,23 @@ func (u *unit) allowsCalls(it item) bool {
 	return false
 }
 
+// isHint reports whether a pragma only tells the compiler how to unroll or vectorise the loop below it.
+// A reduction clause is more: it lets the compiler regroup sums, and a kernel that did not would lose to that.
+func (u *unit) isHint(it item) bool {
+	all := clauses(it)
+	switch it.pragma() {
+	case "unroll", "nounroll":
+		return true
+	case "GCC":
+		return len(all) > 0 && (all[0].name == "unroll" || all[0].name == "ivdep")
+	case "omp":
+		return len(all) > 0 && all[0].name == "simd" && !slices.ContainsFunc(all[1:], func(c clause) bool {
+			return !slices.Contains([]string{"aligned", "simdlen", "safelen"}, c.name) || u.history.mayReplace(c.name)
+		})
+	}
+	return false
+}
+
 // isConstruct reports whether an OpenMP pragma applies to n.
 func (s *site) isConstruct(n *cc.Statement) bool {
 	return s.openMP && slices.ContainsFunc(s.itemsBefore(s.fn.span(n).first), func(it item) bool { return it.pragma() == "omp" })

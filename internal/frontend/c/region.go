@@ -69,19 +69,8 @@ func (u *unit) offset(n cc.Node) int {
 	return -1
 }
 
-func (u *unit) function(definition *cc.FunctionDefinition) *function {
-	if u.functions[definition] == nil {
-		u.functions[definition] = newFunction(definition)
-	}
-	return u.functions[definition]
-}
-
 func (s *site) findFunction() {
-	for list := s.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
-		definition := list.ExternalDeclaration.FunctionDefinition
-		if definition == nil {
-			continue
-		}
+	for _, definition := range s.definitions {
 		body := definition.CompoundStatement
 		if open := s.offset(body.Token); 0 <= open && open < s.start && s.end <= s.offset(body.Token2) {
 			s.fn = s.function(definition)
@@ -96,6 +85,7 @@ func (s *site) checkDirectives() {
 	for _, it := range s.between(s.start, s.end) {
 		switch {
 		case it.isPlan() && !s.plans[it.offset]: // the region's own, or one that is skipped
+		case s.isHint(it):
 		case it.pragma() != "":
 			refuse(s.pos(it.offset), hint, "the region contains #pragma %s", it.pragma())
 		case it.directive() != "" && !it.isConditional():

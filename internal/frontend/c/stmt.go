@@ -20,6 +20,7 @@ func (t *translator) block(nodes []cc.Node) []loops.Stmt {
 			}
 		case *cc.Declaration:
 			body = append(body, t.declaration(n)...)
+		case endOfSwitch:
 		default:
 			refuse(t.pos(n), "move it out of the region", "nested functions and local labels are not supported")
 		}
@@ -40,8 +41,6 @@ func (t *translator) statement(n *cc.Statement) []loops.Stmt {
 	case cc.StatementJump:
 		refuse(t.pos(n), "put the condition in the loop's bounds, or the rest of the body under an if",
 			"%s leaves the normal order of the loops", n.JumpStatement.Token.SrcStr())
-	case cc.StatementLabeled:
-		refuse(t.pos(n), "move the label out of the region", "a label lets control jump into the region")
 	}
 	refuse(t.pos(n), "move it out of the region", "inline assembly has unknown effects")
 	return nil
@@ -55,46 +54,23 @@ func (t *translator) optionalBody(n *cc.Statement) []loops.Stmt {
 	return with(&t.optional, func() []loops.Stmt { return t.statement(n) })
 }
 
-// loopBody translates the body of a loop.
-func (t *translator) loopBody(n *cc.Statement) []loops.Stmt {
-	return with(&t.optional, func() []loops.Stmt { return t.iteration(statementsOf(n)) })
-}
-
-// iteration translates the statements that end an iteration. What follows
-// if (c) { ...; continue; } becomes the else of that if.
-func (t *translator) iteration(nodes []cc.Node) []loops.Stmt {
-	for i, node := range nodes {
-		n, _ := node.(*cc.Statement)
-		if n == nil || n.SelectionStatement == nil || n.SelectionStatement.Case != cc.SelectionStatementIf {
-			continue
-		}
-		then := statementsOf(n.SelectionStatement.Statement)
-		if last := len(then) - 1; last >= 0 && isContinue(then[last]) {
-			return append(t.block(nodes[:i]), &loops.If{Cond: t.condition(n.SelectionStatement.ExpressionList),
-				Then: t.iteration(then[:last]), Else: t.iteration(nodes[i+1:]), Pos: t.pos(n)})
-		}
-	}
-	return t.block(nodes)
-}
-
+// statementsOf returns what a block holds, or any other statement by itself. It may be nil.
 func statementsOf(n *cc.Statement) []cc.Node {
+	if n == nil {
+		return nil
+	}
 	if n.Case == cc.StatementCompound {
 		return blockItems(n.CompoundStatement)
 	}
 	return []cc.Node{n}
 }
 
-func isContinue(node cc.Node) bool {
-	n, ok := node.(*cc.Statement)
-	return ok && n.Case == cc.StatementJump && n.JumpStatement.Case == cc.JumpStatementContinue
-}
-
 func (t *translator) selection(n *cc.SelectionStatement) []loops.Stmt {
 	if n.Case == cc.SelectionStatementSwitch {
-		refuse(t.pos(n), "use if and else", "switch is not supported")
+		return t.cases(n, nil, cc.JumpStatementBreak)
 	}
-	return []loops.Stmt{&loops.If{Cond: t.condition(n.ExpressionList),
-		Then: t.optionalBody(n.Statement), Else: t.optionalBody(n.Statement2), Pos: t.pos(n)}}
+	before, cond := t.test(t.condition, n.ExpressionList)
+	return append(before, &loops.If{Cond: cond, Then: t.optionalBody(n.Statement), Else: t.optionalBody(n.Statement2), Pos: t.pos(n)})
 }
 
 // effects translates an expression, or nil, whose value is not used.
@@ -106,6 +82,9 @@ func (t *translator) effects(e cc.ExpressionNode) []loops.Stmt {
 			continue
 		}
 		body = append(body, t.stepping(func() []loops.Stmt {
+			if call := asCall(e); call != nil {
+				return t.callStatement(call)
+			}
 			stores := t.store(e)
 			if stores == nil {
 				t.value(e)
@@ -124,6 +103,9 @@ func (t *translator) store(e cc.ExpressionNode) []loops.Stmt {
 	}
 	if d := changedBy(e); t.walkers[d] != nil {
 		return []loops.Stmt{t.move(e, d)}
+	}
+	if n, ok := unparen(e).(*cc.AssignmentExpression); ok && n.Type().Kind() == cc.Struct {
+		return t.copyStruct(n)
 	}
 	var before []loops.Stmt
 	var target, value *loops.Expr

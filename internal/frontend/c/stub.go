@@ -115,22 +115,16 @@ func (f *File) Macro(name string) string {
 }
 
 // Defines reports whether the file itself defines a function.
-func (f *File) Defines(name string) bool { return f.definition(name) != nil }
-
-func (f *File) definition(name string) *cc.FunctionDefinition {
-	for list := f.unit.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
-		if d := list.ExternalDeclaration.FunctionDefinition; d != nil && d.Declarator.Name() == name && f.unit.offset(d) >= 0 {
-			return d
-		}
-	}
-	return nil
+func (f *File) Defines(name string) bool {
+	d := f.unit.definition(name)
+	return d != nil && f.unit.offset(d) >= 0
 }
 
 func (f *File) function(name string) *function {
 	if !f.Defines(name) {
 		refuse(diag.Pos{File: f.Name}, "", "the file defines no function %s", name)
 	}
-	return f.unit.function(f.definition(name))
+	return f.unit.function(f.unit.definition(name))
 }
 
 func (f *File) withText(text string) *loops.File {
@@ -226,16 +220,6 @@ func (b *binder) localTypes() string {
 		}
 	}
 	return text.String()
-}
-
-func mentionsVariable(n cc.Node) bool {
-	found := false
-	walk(n, func(n cc.Node) bool {
-		e, ok := n.(*cc.PrimaryExpression)
-		found = found || ok && declaratorOf(e) != nil
-		return !found
-	})
-	return found
 }
 
 func spellTokens(n cc.Node) string {

@@ -10,7 +10,7 @@ import (
 )
 
 // bindArray makes the port of an array or a pointer, and connects it.
-func (b *binder) bindArray(r route) {
+func (b *binder) bindArray(r path) {
 	p, element := b.arrayPort(r)
 	isArray, global := r.typ.Kind() == cc.Array, isGlobal(r.root)
 	sized := isArray && p.Lengths[0] != nil && p.Lengths[0].Op == loops.Const
@@ -35,7 +35,7 @@ func (b *binder) bindArray(r route) {
 }
 
 // arrayPort adds the port of an array, and returns the type of its elements too.
-func (b *binder) arrayPort(r route) (*loops.Port, cc.Type) {
+func (b *binder) arrayPort(r path) (*loops.Port, cc.Type) {
 	lengths := []*loops.Expr{nil}
 	if declared, ok := r.typ.Undecay().(*cc.ArrayType); ok {
 		lengths[0] = b.length(declared)
@@ -81,7 +81,7 @@ func (b *binder) length(array *cc.ArrayType) *loops.Expr {
 }
 
 // declaration spells the type of an array's rows around a declarator.
-func (b *binder) declaration(r route, p *loops.Port, element cc.Type, declarator string) string {
+func (b *binder) declaration(r path, p *loops.Port, element cc.Type, declarator string) string {
 	if p.Rows != nil {
 		return b.typeName(r, element) + " *" + declarator
 	}
@@ -105,11 +105,5 @@ func (b *binder) copyInAndOut(p *loops.Port) {
 }
 
 func isRestricted(d *cc.Declarator) bool {
-	found := false
-	walk(d, func(n cc.Node) bool {
-		qualifier, ok := n.(*cc.TypeQualifier)
-		found = found || ok && qualifier.Case == cc.TypeQualifierRestrict
-		return !found
-	})
-	return found
+	return find(d, func(q *cc.TypeQualifier) bool { return q.Case == cc.TypeQualifierRestrict })
 }

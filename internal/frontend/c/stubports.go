@@ -27,10 +27,15 @@ type binder struct {
 	initial  map[*cc.Declarator]cc.ExpressionNode // the initialisers of scalars
 	assigned map[*cc.Declarator]bool              // in the function
 	measured map[*cc.Declarator]bool              // by sizeof
-	indexed  map[string]bool                      // the routes that have a subscript
-	inputs   []*loops.Var                         // of the regions
+	indexed  map[string]bool                      // the paths that have a subscript
+	inputs   []input                              // of the regions
 
 	before, parameters, arguments, setup, copies, results []string
+}
+
+type input struct {
+	*loops.Var
+	origin origin
 }
 
 func newBinder(u *unit, fn *function, opts StubOptions, regions ...*loops.Region) *binder {
@@ -46,8 +51,8 @@ func newBinder(u *unit, fn *function, opts StubOptions, regions ...*loops.Region
 	walk(fn.CompoundStatement, b.study)
 	for _, region := range regions {
 		loops.WalkExprs(region.Body, func(e *loops.Expr) {
-			if e.Var != nil && e.Var.Source != "" && !slices.Contains(b.inputs, e.Var) {
-				b.inputs, b.indexed[e.Var.Source] = append(b.inputs, e.Var), e.Var.Rank > 0
+			if e.Var != nil && e.Var.Source != "" && !slices.ContainsFunc(b.inputs, func(v input) bool { return v.Var == e.Var }) {
+				b.inputs, b.indexed[e.Var.Source] = append(b.inputs, input{e.Var, u.origins[region][e.Var.Source]}), e.Var.Rank > 0
 			}
 		})
 	}
@@ -63,7 +68,7 @@ func (b *binder) study(n cc.Node) bool {
 	case *cc.AssignmentExpression:
 		b.assigned[declaratorOf(n.UnaryExpression)] = true
 	case *cc.PostfixExpression:
-		if r, ok := routeOf(n.PostfixExpression); ok && n.Case == cc.PostfixExpressionIndex {
+		if r, ok := writtenPath(n.PostfixExpression); ok && n.Case == cc.PostfixExpressionIndex {
 			b.indexed[r.text] = true
 		}
 		if n.Case == cc.PostfixExpressionInc || n.Case == cc.PostfixExpressionDec {
@@ -82,7 +87,7 @@ func (b *binder) study(n cc.Node) bool {
 
 // bindPaths binds everything that the code under test uses from outside.
 func (b *binder) bindPaths() {
-	for _, r := range b.routes() {
+	for _, r := range b.paths() {
 		switch own := b.isOwn(r.root); {
 		case b.calls && own && cc.IsIntegerType(r.typ):
 			b.scalarPort(r).Sealed = true
@@ -118,7 +123,7 @@ func (b *binder) bindCall(callee string) string {
 		if p.Type().Kind() == cc.Void {
 			continue
 		}
-		b.bind(routeTo(p.Declarator))
+		b.bind(pathTo(p.Declarator))
 		args = append(args, p.Name())
 	}
 	call := fmt.Sprintf("%s(%s);\n", callee, strings.Join(args, ", "))
@@ -165,16 +170,12 @@ func (b *binder) pass(parameter, argument string) {
 	b.parameters, b.arguments = append(b.parameters, parameter), append(b.arguments, argument)
 }
 
-func (b *binder) numberType(typ cc.Type) loops.Type {
-	return (&translator{site: &site{unit: b.unit}}).scalarType(nil, typ)
-}
-
-func (b *binder) unsupported(r route) {
+func (b *binder) unsupported(r path) {
 	refuse(b.pos(max(0, b.offset(r.root))), "pass numbers, arrays of numbers, or structs with a tag that hold them",
 		"no data can be made for %s, which has type %s", r.text, r.typ)
 }
 
-func (b *binder) bind(r route) {
+func (b *binder) bind(r path) {
 	if b.declared[r.text] {
 		return
 	}
@@ -195,18 +196,18 @@ func (b *binder) bind(r route) {
 	}
 }
 
-func (b *binder) pointsToOneStruct(r route) bool {
+func (b *binder) pointsToOneStruct(r path) bool {
 	return r.typ.Kind() == cc.Ptr && elementOf(r.typ).Kind() == cc.Struct && !b.indexed[r.text]
 }
 
 // reach makes the structs on the way to a field exist.
-func (b *binder) reach(r route) {
-	root, isRecord := r.root, innermost(r.root.Type()).Kind() == cc.Struct || innermost(r.root.Type()).Kind() == cc.Union
+func (b *binder) reach(r path) {
+	root := r.root
 	switch key := "root " + root.Name(); {
 	case b.declared[key]:
 	case isGlobal(root) && root.IsExtern() && !root.Type().IsIncomplete():
 		b.before, b.declared[key] = append(b.before, fmt.Sprintf("__typeof__(%[1]s) %[1]s;", root.Name())), true
-	case !isGlobal(root) && isRecord && (r.field || r.through != nil || elementOf(r.typ) == nil):
+	case !isGlobal(root) && isRecord(innermost(root.Type())) && (r.field || r.through != nil || elementOf(r.typ) == nil):
 		declaration := b.typeName(r, innermost(root.Type())) + " " + root.Name()
 		if root.Type().Kind() == cc.Ptr {
 			declaration = b.typeName(r, innermost(root.Type())) + " *" + root.Name()
@@ -230,23 +231,16 @@ func assignment(object, from string) string {
 	return fmt.Sprintf("__builtin_memcpy((void *)&%s, %s, sizeof %[1]s);", object, from)
 }
 
-func (b *binder) typeName(r route, typ cc.Type) string {
-	if record, ok := typ.(interface{ Tag() cc.Token }); ok && basicName(typ) == "" {
-		if tag := record.Tag(); tag.SrcStr() != "" {
-			return typ.Kind().String() + " " + tag.SrcStr()
-		}
-		if typ.Typedef() != nil {
-			return typ.Typedef().Name()
-		}
-	}
-	if basicName(typ) == "" && typ.Kind() != cc.Void {
+func (b *binder) typeName(r path, typ cc.Type) string {
+	name := cmp.Or(basicName(typ), recordName(typ))
+	if name == "" && typ.Kind() != cc.Void {
 		b.unsupported(r)
 	}
-	return cmp.Or(basicName(typ), "char")
+	return cmp.Or(name, "char")
 }
 
 // steadyValue returns the initialiser of a variable that keeps it, or nil.
-func (b *binder) steadyValue(r route) cc.ExpressionNode {
+func (b *binder) steadyValue(r path) cc.ExpressionNode {
 	if r.field || b.assigned[r.root] || b.fn.reachable[r.root] || !isAutomatic(r.root) && !r.typ.Attributes().IsConst() {
 		return nil
 	}
@@ -254,7 +248,7 @@ func (b *binder) steadyValue(r route) cc.ExpressionNode {
 }
 
 // scalarPort returns the port of a scalar, which it adds if need be.
-func (b *binder) scalarPort(r route) *loops.Port {
+func (b *binder) scalarPort(r path) *loops.Port {
 	if p := b.find(r.text); p != nil {
 		return p
 	}
@@ -277,19 +271,14 @@ func (b *binder) integer(e cc.ExpressionNode, ports bool) *loops.Expr {
 	if constant, ok := constantOf(e, loops.Index); ok && !mentionsVariable(e) {
 		return constant
 	}
-	var operator cc.Token
-	var left, right cc.ExpressionNode
-	switch n := unparen(e).(type) {
-	case *cc.AdditiveExpression:
-		operator, left, right = n.Token, n.AdditiveExpression, n.MultiplicativeExpression
-	case *cc.MultiplicativeExpression:
-		operator, left, right = n.Token, n.MultiplicativeExpression, n.CastExpression
-	case *cc.CastExpression:
-		return b.integer(n.CastExpression, ports)
-	default:
-		if r, ok := routeOf(e); ok && ports && basicName(r.typ) != "" {
-			return loops.Ref(b.scalarPort(r).Var).As(loops.Index)
-		}
+	if cast, ok := unparen(e).(*cc.CastExpression); ok {
+		return b.integer(cast.CastExpression, ports)
+	}
+	if r, ok := writtenPath(e); ok && ports && basicName(r.typ) != "" {
+		return loops.Ref(b.scalarPort(r).Var).As(loops.Index)
+	}
+	left, operator, right := binaryParts(unparen(e))
+	if !slices.Contains([]string{"+", "-", "*", "/", "%"}, operator.SrcStr()) {
 		return nil
 	}
 	if x, y := b.integer(left, ports), b.integer(right, ports); x != nil && y != nil {
@@ -298,7 +287,7 @@ func (b *binder) integer(e cc.ExpressionNode, ports bool) *loops.Expr {
 	return nil
 }
 
-func (b *binder) bindScalar(r route) {
+func (b *binder) bindScalar(r path) {
 	p, typ, isConst := b.scalarPort(r), basicName(r.typ), r.typ.Attributes().IsConst()
 	constant := p.Value
 	if steady := b.steadyValue(r); steady != nil && p.Type.IsFloat() && !mentionsVariable(steady) {

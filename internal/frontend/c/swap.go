@@ -20,7 +20,7 @@ type pointerName struct {
 }
 
 func nameOf(e cc.ExpressionNode) (pointerName, bool) {
-	r, ok := routeOf(e)
+	r, ok := writtenPath(e)
 	return pointerName{r.root, r.text}, ok && r.typ.Kind() == cc.Ptr
 }
 
@@ -86,6 +86,9 @@ func (t *translator) isSwapped(e cc.ExpressionNode) bool {
 // rebind translates target = value, for a swapped pointer.
 func (t *translator) rebind(at cc.Node, target, value cc.ExpressionNode) loops.Stmt {
 	name, _ := nameOf(target)
+	if t.callee != nil {
+		refuse(t.pos(at), swapHint, "%s is swapped in a function that the region calls", name.text)
+	}
 	if name.text == name.root.Name() && (t.declaredInside(name.root) || t.inputs[name.text] == nil) { // not used so far
 		return t.hold(at, name.root, value)
 	}
@@ -100,7 +103,7 @@ func (t *translator) hold(at cc.Node, d *cc.Declarator, value cc.ExpressionNode)
 		t.holders[name] = &loops.Var{Name: asciiName(d.Name()), Pos: t.pos(at)}
 		if !t.declaredInside(d) {
 			t.checkQualifiers(at, d.Name(), d)
-			t.outside = append(t.outside, outsider{t.holders[name], routeTo(d).path})
+			t.outside = append(t.outside, outsider{t.holders[name], pathTo(d)})
 		}
 	}
 	return &loops.Rebind{Targets: []*loops.Var{t.holders[name]}, Sources: []*loops.Var{source}, Pos: t.pos(at)}
@@ -110,7 +113,7 @@ func (t *translator) buffer(e cc.ExpressionNode) *loops.Var {
 	if name, _ := nameOf(e); t.holders[name] != nil {
 		return t.holders[name]
 	}
-	p := t.array(e)
+	p := t.array(e, t.path(e))
 	if p.record != nil {
 		refuse(t.pos(e), swapHint, "the region swaps %s, which points to structs", p.array.Source)
 	}

@@ -1,10 +1,7 @@
 package c
 
 import (
-	"math"
 	"reflect"
-	"slices"
-	"sort"
 
 	"modernc.org/cc/v4"
 )
@@ -34,121 +31,22 @@ func walk(n cc.Node, visit func(cc.Node) bool) {
 	}
 }
 
-// contains reports whether there is a node of type T at or below n.
-func contains[T cc.Node](n cc.Node) bool {
+// find reports whether a node of type T at or below n matches.
+func find[T cc.Node](n cc.Node, matches func(T) bool) bool {
 	found := false
 	walk(n, func(n cc.Node) bool {
-		_, ok := n.(T)
-		found = found || ok
+		node, ok := n.(T)
+		found = found || ok && matches(node)
 		return !found
 	})
 	return found
 }
 
-// A span is a run of preprocessed tokens, by their sequence numbers, both ends included.
-type span struct{ first, last int }
+// contains reports whether there is a node of type T at or below n.
+func contains[T cc.Node](n cc.Node) bool { return find(n, func(T) bool { return true }) }
 
-func (s span) holds(seq int) bool { return s.first <= seq && seq <= s.last }
-
-func (s span) with(t span) span { return span{min(s.first, t.first), max(s.last, t.last)} }
-
-// A function is a function definition with the indexes that its regions share.
-type function struct {
-	*cc.FunctionDefinition
-	tokens []cc.Token               // in order
-	uses   map[*cc.Declarator][]int // the sequence numbers of a variable's uses, in order
-	// reachable holds the variables that code may touch without naming them.
-	reachable map[*cc.Declarator]bool
-	// hiddenJumps are the sequence numbers of the statement expressions that jump.
-	hiddenJumps []int
-	spans       map[cc.Node]span
-	nests       []*nest // the outermost ones
-	searched    bool    // for nests
-	analysed    int     // for its unmarked regions
-}
-
-func newFunction(definition *cc.FunctionDefinition) *function {
-	f := &function{FunctionDefinition: definition, uses: map[*cc.Declarator][]int{},
-		reachable: map[*cc.Declarator]bool{}, spans: map[cc.Node]span{}}
-	walk(definition.CompoundStatement, func(n cc.Node) bool {
-		switch n := n.(type) {
-		case cc.Token:
-			f.tokens = append(f.tokens, n)
-		case *cc.PrimaryExpression:
-			if d := declaratorOf(n); d != nil {
-				f.uses[d] = append(f.uses[d], n.Token.Seq())
-			}
-			if contains[*cc.JumpStatement](n.CompoundStatement) {
-				f.hiddenJumps = append(f.hiddenJumps, n.Token.Seq())
-			}
-		case *cc.UnaryExpression:
-			if n.Case == cc.UnaryExpressionAddrof {
-				f.reachable[declaratorOf(n.CastExpression)] = true
-			}
-		case *cc.BlockItem:
-			if n.Case == cc.BlockItemFuncDef {
-				f.reachAll(n)
-			}
-		case *cc.AsmStatement:
-			f.reachAll(n)
-		case *cc.Declaration:
-			if contains[*cc.AttributeValue](n) && slices.ContainsFunc(cc.NodeTokens(n), isCleanup) {
-				f.reachAll(n)
-			}
-		}
-		return true
-	})
-	slices.SortFunc(f.tokens, func(a, b cc.Token) int { return a.Seq() - b.Seq() })
-	for _, uses := range f.uses {
-		slices.Sort(uses)
-	}
-	return f
-}
-
-func isCleanup(t cc.Token) bool { return t.SrcStr() == "cleanup" || t.SrcStr() == "__cleanup__" }
-
-// reachAll marks every variable that n declares or uses as reachable.
-func (f *function) reachAll(n cc.Node) {
-	walk(n, func(n cc.Node) bool {
-		switch n := n.(type) {
-		case *cc.Declarator:
-			f.reachable[n] = true
-		case *cc.PrimaryExpression:
-			f.reachable[declaratorOf(n)] = true
-		}
-		return true
-	})
-}
-
-func (f *function) span(n cc.Node) span {
-	s, ok := f.spans[n]
-	if !ok {
-		s = span{first: math.MaxInt}
-		walk(n, func(part cc.Node) bool {
-			if t, ok := part.(cc.Token); ok {
-				s = s.with(span{t.Seq(), t.Seq()})
-			} else if _, ok := part.(*cc.Statement); ok && part != n {
-				s = s.with(f.span(part)) // so that a deep statement is walked once
-				return false
-			}
-			return true
-		})
-		f.spans[n] = s
-	}
-	return s
-}
-
-func (f *function) tokensIn(s span) []cc.Token {
-	from := func(seq int) int {
-		return sort.Search(len(f.tokens), func(i int) bool { return f.tokens[i].Seq() >= seq })
-	}
-	return f.tokens[from(s.first):from(s.last+1)]
-}
-
-// usesIn reports whether d is used within s.
-func (f *function) usesIn(d *cc.Declarator, s span) bool {
-	i, _ := slices.BinarySearch(f.uses[d], s.first)
-	return i < len(f.uses[d]) && s.holds(f.uses[d][i])
+func mentionsVariable(n cc.Node) bool {
+	return find(n, func(e *cc.PrimaryExpression) bool { return declaratorOf(e) != nil })
 }
 
 // unparen strips the parentheses around e.
@@ -169,6 +67,44 @@ func declaratorOf(e cc.ExpressionNode) *cc.Declarator {
 		return d
 	}
 	return nil
+}
+
+// operandOf returns the operand of e if e applies the given unary operator, and else nil.
+func operandOf(operator cc.UnaryExpressionCase, e cc.ExpressionNode) cc.ExpressionNode {
+	if n, ok := unparen(e).(*cc.UnaryExpression); ok && n.Case == operator {
+		return n.CastExpression
+	}
+	return nil
+}
+
+// isSelection reports whether e is s.f or p->f.
+func isSelection(e cc.ExpressionNode) bool {
+	n, ok := unparen(e).(*cc.PostfixExpression)
+	return ok && (n.Case == cc.PostfixExpressionSelect || n.Case == cc.PostfixExpressionPSelect)
+}
+
+// asCall returns e if it is a call, and else nil.
+func asCall(e cc.ExpressionNode) *cc.PostfixExpression {
+	if n, ok := unparen(e).(*cc.PostfixExpression); ok && n.Case == cc.PostfixExpressionCall {
+		return n
+	}
+	return nil
+}
+
+func argumentsOf(call *cc.PostfixExpression) []cc.ExpressionNode {
+	var args []cc.ExpressionNode
+	for list := call.ArgumentExpressionList; list != nil; list = list.ArgumentExpressionList {
+		args = append(args, list.AssignmentExpression)
+	}
+	return args
+}
+
+func isGlobal(d *cc.Declarator) bool {
+	return !d.IsParam() && (d.LexicalScope() == nil || d.LexicalScope().Parent == nil)
+}
+
+func isAutomatic(d *cc.Declarator) bool {
+	return d.IsParam() || !d.IsStatic() && !d.IsExtern() && !isGlobal(d)
 }
 
 // commaOperands returns the operands of a comma expression, and any other expression by itself.

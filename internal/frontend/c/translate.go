@@ -19,8 +19,13 @@ type translator struct {
 
 	inputs  map[string]*loops.Var // by Source
 	outside []outsider
-	locals  map[*cc.Declarator]*loops.Var
-	rows    map[*cc.Declarator]pointer // the pointers and arrays declared in the region
+	origins map[string]origin // by Source
+
+	// What the variables that are declared in the region, or in a function that it calls, stand for.
+	objects  map[*cc.Declarator]object
+	pointees map[*cc.Declarator]object  // of pointers that lead to one object
+	rows     map[*cc.Declarator]pointer // other pointers, and arrays
+	tables   []loops.Stmt               // fill the constant arrays, before all else
 
 	// walkers holds the pointers that the region changes, each with the variable that holds
 	// its subscript, once it has been met.
@@ -29,8 +34,11 @@ type translator struct {
 	// steps collects the ++ and -- inside the expression in hand. It is nil where there may be none.
 	steps *steps
 
-	inlined int     // statements of functions that are called
-	callee  *callee // the function whose body is in hand, if any
+	callee *callee // the function whose body is in hand, if any
+	called map[*cc.FunctionDefinition]bool
+	// copied counts the calls, and the branches that repeat what follows them.
+	copied       int
+	inlinedLoops int
 
 	// byValue is set where later stages need a number rather than a constant macro's name.
 	byValue bool
@@ -39,7 +47,9 @@ type translator struct {
 	dereferences []dereference
 	movable      []outsider // the pointers that are read from memory which another pointer may reach
 	// finals are the assignments that only give a counter its value after a loop.
-	finals map[loops.Stmt]bool
+	finals  map[loops.Stmt]bool
+	strides []*loops.For // that stand for loops with a variable step
+	bulk    []*loops.For // that stand for memset and memcpy
 }
 
 // translate sets the Body, Pins, Anchors, Wraps and Epilogue of region.
@@ -50,15 +60,20 @@ func translate(s *site, region *loops.Region) {
 		expansion: newExpansion(newExpander(s.macros, s.where).expand(written)),
 		captured:  map[int]bool{},
 		inputs:    map[string]*loops.Var{},
-		locals:    map[*cc.Declarator]*loops.Var{},
+		origins:   map[string]origin{},
+		objects:   map[*cc.Declarator]object{},
+		pointees:  map[*cc.Declarator]object{},
+		called:    map[*cc.FunctionDefinition]bool{},
 		rows:      map[*cc.Declarator]pointer{},
 		walkers:   map[*cc.Declarator]*walker{},
 		finals:    map[loops.Stmt]bool{},
 	}
 	t.pinConditionals()
 	t.findSwaps()
-	t.findWalkers()
+	t.study(s.nodes...)
 	body := t.block(s.nodes)
+	t.checkStrides(body)
+	t.checkBulk(body)
 	t.checkExpansion()
 	t.pinMacros(written)
 	t.pinDereferences()
@@ -69,7 +84,25 @@ func translate(s *site, region *loops.Region) {
 	t.checkPointersUnused()
 	t.hoistInvariants(body)
 	region.Anchors, region.Wraps = t.anchors(body), t.options.Wraps
-	region.Body, region.Pins = append(t.walkStarts(), body...), t.pins
+	region.Body, region.Pins = slices.Concat(t.walkStarts(), t.tables, body), t.pins
+	s.origins[region] = t.origins
+}
+
+// study looks over the statements of the region or of a callee, before they are translated.
+func (t *translator) study(nodes ...cc.Node) {
+	for _, n := range nodes {
+		t.checkLabels(n)
+		t.checkAssertions(n)
+		t.findWalkers(n)
+	}
+}
+
+// current returns the function whose text is in hand.
+func (t *translator) current() *function {
+	if t.callee != nil {
+		return t.callee.function
+	}
+	return t.fn
 }
 
 func (t *translator) pos(n cc.Node) diag.Pos {
@@ -103,6 +136,8 @@ func loadsOf(e *loops.Expr) []*loops.Var {
 	})
 	return vars
 }
+
+func reads(e *loops.Expr, v *loops.Var) bool { return slices.Contains(loadsOf(e), v) }
 
 func readsArray(e *loops.Expr) bool {
 	return slices.ContainsFunc(loadsOf(e), func(v *loops.Var) bool { return v.Rank > 0 })

@@ -51,22 +51,30 @@ func basicName(typ cc.Type) string {
 
 // scalarType translates the type of the value at, and pins what varies about it between platforms.
 func (t *translator) scalarType(at cc.Node, typ cc.Type) loops.Type {
-	signed := cc.IsSignedInteger(typ)
 	switch basicName(typ) {
 	case "":
 		if typ.Kind() == cc.Ptr || typ.Kind() == cc.Array {
 			refuse(t.pos(at), "use pointers and arrays only to reach their elements", "the pointer %s is used as a value", excerpt(at))
 		}
 		refuse(t.pos(at), "use integers, float or double", "%s has type %s, which is not supported", excerpt(at), describe(typ))
+	case "long", "unsigned long":
+		t.pin("sizeof(long) == %d", typ.Size())
+	case "char":
+		t.pin("(int)(char)255 == %d", wrap(255, 1, t.ast.ABI.SignedChar))
+	}
+	return t.numberType(typ)
+}
+
+// numberType translates a type that has a basicName.
+func (u *unit) numberType(typ cc.Type) loops.Type {
+	signed := cc.IsSignedInteger(typ)
+	switch basicName(typ) {
 	case "float":
 		return loops.Float32
 	case "double":
 		return loops.Float64
-	case "long", "unsigned long":
-		t.pin("sizeof(long) == %d", typ.Size())
 	case "char":
-		signed = t.ast.ABI.SignedChar
-		t.pin("(int)(char)255 == %d", wrap(255, 1, signed))
+		signed = u.ast.ABI.SignedChar
 	}
 	integer := map[int64]loops.Type{1: loops.Int8, 2: loops.Int16, 4: loops.Int32, 8: loops.Int64}[typ.Size()]
 	if signed {
@@ -86,23 +94,20 @@ func (t *translator) pinType(expression string, typ cc.Type) {
 	t.pin("POLYLOOP_IS(%s, %s)", expression, basicName(typ))
 }
 
-// pinSpecifiers pins the typedef names in a type that is written in the region. If the type
-// is built on a struct, it returns the name of that, for the caller to pin.
-func (t *translator) pinSpecifiers(specifiers cc.Node) (record string) {
+// pinSpecifiers pins the typedef names in a type that is written in the region. Structs are pinned where they are used.
+func (t *translator) pinSpecifiers(specifiers cc.Node) {
 	walk(specifiers, func(n cc.Node) bool {
 		specifier, ok := n.(*cc.TypeSpecifier)
 		if !ok {
 			return true
 		}
 		if s := specifier.StructOrUnionSpecifier; s != nil && s.Case == cc.StructOrUnionSpecifierTag {
-			record = s.StructOrUnion.Token.SrcStr() + " " + t.plainName(s.Token)
+			t.plainName(s.Token)
 			return false
 		}
 		switch specifier.Case {
 		case cc.TypeSpecifierTypeName:
-			if name, typ := t.plainName(specifier.Token), typedefNamed(specifier).Type(); typ.Kind() == cc.Struct {
-				record = name
-			} else {
+			if name, typ := t.plainName(specifier.Token), typedefNamed(specifier).Type(); typ.Kind() != cc.Struct {
 				t.scalarType(specifier, typ)
 				t.pinType("("+name+")0", typ)
 			}
@@ -112,7 +117,39 @@ func (t *translator) pinSpecifiers(specifiers cc.Node) (record string) {
 		}
 		return false
 	})
-	return record
+}
+
+func isRecord(typ cc.Type) bool { return typ.Kind() == cc.Struct || typ.Kind() == cc.Union }
+
+// recordName returns the typedef name or the tag by which a struct or union was written, or "".
+func recordName(typ cc.Type) string {
+	record, ok := typ.(interface{ Tag() cc.Token })
+	if !ok || !isRecord(typ) {
+		return ""
+	}
+	if typ.Typedef() != nil {
+		return typ.Typedef().Name()
+	}
+	if tag := record.Tag(); tag.SrcStr() != "" {
+		return typ.Kind().String() + " " + tag.SrcStr()
+	}
+	return ""
+}
+
+// sameType reports whether two types have one layout, qualifiers aside. Variable lengths are equal in a valid program.
+func sameType(a, b cc.Type) bool {
+	switch {
+	case a.Kind() != b.Kind():
+		return false
+	case a.Kind() == cc.Array:
+		x, y := a.(*cc.ArrayType).Len(), b.(*cc.ArrayType).Len()
+		return (x == y || x < 0 || y < 0) && sameType(elementOf(a), elementOf(b))
+	case a.Kind() == cc.Ptr:
+		return sameType(elementOf(a), elementOf(b))
+	case a.Kind() == cc.Struct:
+		return a.(*cc.StructType).FieldByIndex(0) == b.(*cc.StructType).FieldByIndex(0) || a.IsCompatible(b)
+	}
+	return basicName(a) != "" && basicName(a) == basicName(b)
 }
 
 func typedefNamed(specifier *cc.TypeSpecifier) *cc.Declarator {
