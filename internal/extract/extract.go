@@ -67,6 +67,7 @@ type findings struct {
 	obligations []obligation
 	narrow      []narrowIndex
 	margins     []margin
+	shortRows   []model.ShortRow
 	unmet       *diag.Diagnostic // of the first requirement that has no margins
 	shared      []*parameter     // the Shared scalars that indices read
 	growth      float64          // the greatest weight of an index expression

@@ -58,6 +58,9 @@ func (x *extractor) mentioned() nameSet {
 	for _, m := range x.region.Margins {
 		add(m.Domain, m.Subscripts, m.Extents)
 	}
+	for _, short := range x.region.ShortRows {
+		add(short.Domain, []presburger.Expr{short.Row, short.Margin})
+	}
 	for _, condition := range x.region.Safe {
 		add(condition)
 	}

@@ -30,6 +30,7 @@ func (x *extractor) require(r *loops.Require, sc scope) {
 			return
 		}
 		for _, p := range pieces {
+			x.requireOfRow(r, p.value, sc.within(p.where))
 			x.addMargin(margin{flatIndex{p.value, difference, sc.within(p.where), x.pos}, r.Why})
 		}
 		previous = e
@@ -72,6 +73,7 @@ func (x *extractor) shapeMargins() error {
 	if x.unmet != nil {
 		return x.unmet
 	}
+	x.region.ShortRows = x.shortRows
 	for _, m := range x.margins {
 		if e, ok := x.withProducts(m.value); ok {
 			x.hazards = append(x.hazards, obligation{presburger.Where(presburger.LT(e, presburger.Const(0))), m.scope, m.why})

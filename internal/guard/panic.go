@@ -26,6 +26,7 @@ func (g *guard) testPanics() {
 		tests = append(tests, own...)
 	}
 	g.check("No index is out of range, and nothing else panics.", nil, tests...)
+	g.testRowLengths()
 }
 
 // switchesOf returns conditions on the parameters without which an offset is never computed,

@@ -58,6 +58,8 @@ const (
 	// InRow is the whole subscript of a Var with Rows: column Args[1] of row Args[0].
 	// The lanes of a vector stay in that row.
 	InRow
+	// RowLength is the length of row Args[0] of a Var with Rows, in a language that knows it.
+	RowLength
 	Splat // the scalar Args[0] in every lane
 	Iota  // the vector 0, 1, 2, ... of an integer type
 	// LoadLanes is a vector whose lane l is Var[Args[0] + l*Args[1]]. With two more

@@ -114,6 +114,8 @@ func (e *Expr) functionName() string {
 		return e.Func
 	case LoadLanes, LoadWhere:
 		return e.Var.Name + ".lanes"
+	case RowLength:
+		return e.Var.Name + ".length"
 	}
 	return map[Op]string{Min: "min", Max: "max", Minimum: "minimum", Maximum: "maximum", FloorDiv: "floordiv", Splat: "splat", Iota: "iota",
 		Differs: "differs", FirstLane: "first", EvenBlocks: "even", OddBlocks: "odd", Slide: "slide"}[e.Op]

@@ -57,6 +57,10 @@ type If struct {
 type Require struct {
 	Ascending []*Expr          // of type Index
 	Why       *diag.Diagnostic // the refusal if no test before the region can make sure of it
+	// Row, if not nil, is a RowLength for which Ascending has Longest, the greatest of them all.
+	// The requirement holds for that row's own length too.
+	Row     *Expr
+	Longest *Var
 }
 
 func (*Assign) isStmt()  {}
@@ -96,7 +100,7 @@ func WalkExprs(body []Stmt, visit func(*Expr)) {
 		case *If:
 			roots = []*Expr{s.Cond}
 		case *Require:
-			roots = s.Ascending
+			roots = append([]*Expr{s.Row}, s.Ascending...)
 		}
 		for _, root := range roots {
 			if root != nil {
@@ -128,7 +132,7 @@ func RewriteExprs(body []Stmt, replace func(*Expr) *Expr) []Stmt {
 		case *If:
 			rewritten[i] = &If{Cond: rewrite(s.Cond), Then: RewriteExprs(s.Then, replace), Else: RewriteExprs(s.Else, replace), Pos: s.Pos}
 		case *Require:
-			required := &Require{Why: s.Why}
+			required := &Require{Why: s.Why, Row: rewrite(s.Row), Longest: s.Longest}
 			for _, e := range s.Ascending {
 				required.Ascending = append(required.Ascending, rewrite(e))
 			}

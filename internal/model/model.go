@@ -25,10 +25,11 @@ type Region struct {
 	Assumed presburger.Set
 	Narrow  []NarrowIndex
 
-	// The source does not panic if the parameters lie in each set of Safe, and none of the
-	// Margins is ever negative.
-	Safe    []presburger.Set
-	Margins []Offset
+	// The source does not panic if the parameters lie in each set of Safe, none of the
+	// Margins is ever negative, and no row is one of the ShortRows.
+	Safe      []presburger.Set
+	Margins   []Offset
+	ShortRows []ShortRow
 }
 
 // MaxParameter is the largest magnitude that any parameter may have in a kernel.
