@@ -90,14 +90,14 @@ func (f *function) callAssembly(body []loops.Stmt) {
 func (f *function) callee(call *loops.Expr) string {
 	lanes, each, lane := max(call.Lanes, 1), f.newFunction(f.kernel), call.With()
 	lane.Lanes = 0
-	var params []string
+	var fields string
 	for i, arg := range call.Args {
 		v := &loops.Var{Name: string(rune('x' + i)), Type: arg.Type}
-		each.scope.bindings[v] = &binding{name: v.Name + "[lane]"}
-		params, lane.Args = append(params, fmt.Sprintf("%s [%d]%s", v.Name, lanes, arg.Type)), append(lane.Args, loops.Ref(v))
+		each.scope.bindings[v] = &binding{name: "lanes." + v.Name + "[i]"}
+		fields, lane.Args = fields+fmt.Sprintf("%s [%d]%s; ", v.Name, lanes, arg.Type), append(lane.Args, loops.Ref(v))
 	}
-	definition := fmt.Sprintf("(%s) (result [%d]%s) {\nfor lane := range result {\nresult[lane] = %s\n}\nreturn result\n}\n\n",
-		strings.Join(params, ", "), lanes, call.Type, each.expr(lane).text)
+	definition := fmt.Sprintf("(lanes *struct{ %sresult [%d]%s }) {\nfor i := range lanes.result {\nlanes.result[i] = %s\n}\n}\n\n",
+		fields, lanes, call.Type, each.expr(lane).text)
 	if f.kernel.callees[definition] == "" {
 		name := f.global(f.kernel.Name + exported(call.Func))
 		f.kernel.callees[definition] = name

@@ -2,15 +2,18 @@ package golang_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"polyloop/internal/pipeline"
+	"polyloop/internal/target"
 	"polyloop/internal/testenv"
 )
 
@@ -110,9 +113,38 @@ func TestKernelsMatchTheirOriginals(t *testing.T) {
 			}
 		}
 	})
+	t.Run("another runtime", func(t *testing.T) { checkLayoutProbe(t, p) })
 	t.Run("vet", func(t *testing.T) {
 		for _, environment := range []string{"", "GOFLAGS=-tags=purego", "GOARCH=386"} {
 			p.run(t, environment, testenv.Tool(t, "go"), "vet")
 		}
 	})
+}
+
+// checkLayoutProbe makes sure that assembly runs under this runtime, but not if what it reads
+// of the goroutine had moved. For that, it moves the reads.
+func checkLayoutProbe(t *testing.T, p program) {
+	moved := program{t.TempDir()}
+	assembly, err := os.ReadFile(filepath.Join(p.dir, "kernels_polyloop_amd64.s"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, probe, _ := strings.Cut(string(assembly), "// func polyloopKernels_DetectLevel")
+	_, probe, _ = strings.Cut(probe, "\n")
+	text := "#include \"textflag.h\"\n" + probe
+	for name, field := range map[string]string{"low": `\b0`, "high": `\b8`, "guard": `\b16`} {
+		text += strings.ReplaceAll(regexp.MustCompile(field+`\(R14\)`).ReplaceAllString(probe, "32(R14)"), "polyloopKernels_DetectLevel", name)
+	}
+	for name, text := range map[string]string{"go.mod": "module probe", "probe.s": text, "main.go": `package main
+		func polyloopKernels_DetectLevel() int64; func low() int64; func high() int64; func guard() int64
+		func main() { println(polyloopKernels_DetectLevel(), low(), high(), guard()) }`} {
+		if err := os.WriteFile(filepath.Join(moved.dir, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	native, _ := target.Lookup("native")
+	want := fmt.Sprintln(map[target.ISA]int{target.AVX2: 3, target.AVX512: 4}[native.ISA], 0, 0, 0)
+	if got := moved.run(t, "", moved.build(t, "")); got != want {
+		t.Errorf("the levels are %q, want %q", got, want)
+	}
 }

@@ -35,7 +35,7 @@ func (f *function) allocate(code []*instruction) []*instruction {
 		physical := map[reg.ID]reg.ID{}
 		for _, v := range intervals {
 			physical[v.register.ID()] = v.physical
-			noteMovable(code, v, withWidth(v.physical, int(v.register.Size())))
+			noteCalls(code, v, withWidth(v.physical, int(v.register.Size())))
 		}
 		for _, in := range code {
 			in.rename(func(r reg.Register) reg.ID { return physical[r.ID()] })
@@ -48,10 +48,16 @@ func (f *function) allocate(code []*instruction) []*instruction {
 	})
 }
 
-// noteMovable tells the calls during an interval where it is, if it is a pointer.
-func noteMovable(code []*instruction, v *interval, place operand.Op) {
+// noteCalls tells the calls during an interval where it is: in a register, or in the frame.
+func noteCalls(code []*instruction, v *interval, place operand.Op) {
 	for _, in := range code[v.start/2 : v.end/2+1] {
-		if in.callee != "" && v.anchor != nil {
+		if in.callee == "" {
+			continue
+		}
+		if r, isRegister := place.(reg.Register); isRegister {
+			in.live = append(in.live, r)
+		}
+		if v.anchor != nil {
 			in.moving = append(in.moving, movable{place, v.anchor})
 		}
 	}

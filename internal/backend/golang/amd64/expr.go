@@ -203,6 +203,8 @@ func (f *function) call(e *loops.Expr, args []*value) *value {
 		return f.logic(loops.BitOr, f.magnitude(a), f.logic(loops.BitAnd, args[1], f.signBit(s)))
 	case "fma":
 		return f.update(args[2], "VFMADD231"+suffix, args[1], a)
+	case "nearbyint":
+		return f.op(s, round+suffix, imm8(0), a)
 	case "floor":
 		return f.op(s, round+suffix, imm8(1), a)
 	case "ceil":

@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/mmcloughlin/avo/ir"
@@ -20,9 +21,9 @@ TEXT ·@Outside(SB), NOSPLIT, $0-16
 	MOVQ    p+0(FP), AX
 	MOVQ    (TLS), R14
 	MOVQ    AX, BX
-	SUBQ    0(R14), BX // the stack's lower bound
-	MOVQ    8(R14), CX // its upper bound
-	SUBQ    0(R14), CX
+	SUBQ    g_low(R14), BX
+	MOVQ    g_high(R14), CX
+	SUBQ    g_low(R14), CX
 	XORL    DX, DX
 	CMPQ    BX, CX
 	CMOVQCS DX, AX
@@ -32,6 +33,33 @@ TEXT ·@Outside(SB), NOSPLIT, $0-16
 // func @DetectLevel() int64
 TEXT ·@DetectLevel(SB), NOSPLIT, $0-8
 	MOVQ $0, ret+0(FP)
+
+	// The loops read the goroutine's stack bounds and guard. If a version of Go has moved them, none may run.
+	// The bounds must enclose SP, be a power of two apart, and keep cache lines in place when the stack moves.
+	MOVQ  (TLS), R14
+	MOVQ  g_low(R14), AX
+	MOVQ  g_high(R14), BX
+	CMPQ  SP, AX
+	JLS   done
+	CMPQ  SP, BX
+	JHI   done
+	TESTQ $63, BX
+	JNE   done
+	SUBQ  AX, BX
+	LEAQ  -1(BX), CX
+	TESTQ BX, CX
+	JNE   done
+
+	// The guard lies between them, or is just below 0 to ask for a stop.
+	MOVQ g_guard(R14), CX
+	CMPQ CX, $-4096
+	JCC  known
+	SUBQ AX, CX
+	JLS  done
+	CMPQ CX, BX
+	JCC  done
+
+known:
 	XORL AX, AX
 	CPUID
 	CMPL AX, $7
@@ -73,7 +101,7 @@ done:
 
 // File returns an assembly file without a header. Besides the routines, it defines two
 // functions whose names begin with the prefix. DetectLevel returns 4 on a CPU that runs AVX512,
-// 3 on one that runs AVX2, and otherwise 0. Outside returns a pointer, or nil if that points
+// 3 on one that runs AVX2, and otherwise, or under a runtime that it does not know, 0. Outside returns a pointer, or nil if that points
 // into the goroutine's stack.
 func File(prefix string, routines ...*Code) string {
 	file := &ir.File{Includes: []string{"funcdata.h", "textflag.h"}}
@@ -103,5 +131,6 @@ func File(prefix string, routines ...*Code) string {
 			text += keepers(avx512)
 		}
 	}
-	return text + yieldDefinition + strings.ReplaceAll(probeDefinitions, "@", prefix)
+	return text + yieldDefinition + strings.NewReplacer("@", prefix,
+		"g_low", strconv.Itoa(stackLow), "g_high", strconv.Itoa(stackHigh), "g_guard", strconv.Itoa(stackGuard)).Replace(probeDefinitions)
 }

@@ -1,7 +1,9 @@
 package amd64
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/mmcloughlin/avo/ir"
@@ -14,8 +16,8 @@ import (
 
 // The frame of a routine, upwards from SP:
 //
-//	arguments and results of calls
-//	save area: all registers during a call, and otherwise room for one operation's lanes
+//	the argument of a call, and the lanes that it points to
+//	save area: the registers during a call, and otherwise room for one operation's lanes
 //	small arrays and spilled registers, from BP on, which begins a cache line
 //
 // The runtime cannot interrupt assembly, so a long loop asks, as the prologue of a Go function
@@ -23,10 +25,17 @@ import (
 // a prologue. During any call the stack may move, along with arrays that lie on it. The runtime
 // mends the arguments; pointers that are derived from those wait as distances.
 const (
-	callBytes  = 256
-	saveBytes  = 35 * 64
-	stackGuard = 16 // the offset of stackguard0 in the runtime's g
-	yield      = "yield<>"
+	callBytes = 256
+	saveBytes = 35 * 64
+	yield     = "yield<>"
+)
+
+// The first words of the runtime's g. It marks them as known to cgo and to the linker, and every
+// prologue reads the third. DetectLevel makes sure that they still look the part.
+const (
+	stackLow   = 0
+	stackHigh  = 8
+	stackGuard = 16
 )
 
 func saveArea() address {
@@ -41,20 +50,28 @@ func (f *function) reserve(bytes int) address {
 	return saveArea().plus(saveBytes + start)
 }
 
-// callGo calls a Go function, whose arguments and result are arrays with an element for each lane.
+// callGo calls a Go function with the address of its operands and its result. Go would copy
+// arrays that came by value twice over, which takes longer than most functions do.
 func (f *function) callGo(name string, s shape, args []*value) *value {
-	offset := 0
-	for _, arg := range args {
-		offset = (offset + arg.size() - 1) &^ (arg.size() - 1)
-		f.store(arg, operand.Mem{Base: reg.RSP, Disp: offset})
-		offset += arg.bytes()
+	next := laneArea()
+	claim := func(s shape) operand.Mem {
+		place := next.Offset(-next.Disp & (s.size() - 1))
+		next = place.Offset(s.bytes())
+		return place
 	}
-	if offset = (offset + 7) &^ 7; offset+s.bytes() > callBytes || s.lane == loops.Bool {
+	for _, arg := range args {
+		f.store(arg, claim(arg.shape))
+	}
+	result := claim(s)
+	if next.Disp > callBytes || s.lane == loops.Bool {
 		f.fail("%s cannot be called from assembly", name)
 	}
 	f.append(&instruction{callee: "·" + name})
-	return f.load(s, operand.Mem{Base: reg.RSP, Disp: offset})
+	return f.load(s, result)
 }
+
+// laneArea is where the operands of a call lie, after its one argument.
+func laneArea() operand.Mem { return operand.Mem{Base: reg.RSP, Disp: 8} }
 
 // A text is an operand that avo has no type for.
 type text string
@@ -119,15 +136,53 @@ func (l listing) findFrame() {
 
 func (l listing) findGoroutine() { l.add("MOVQ", text("(TLS)"), reg.R14) }
 
+// call keeps the live registers in the save area. A yield is rare, and there are many, so
+// those share two functions that keep all.
 func (l listing) call(in *instruction, avx512 bool) {
 	l.shift("SUBQ", in.moving)
-	l.add("CALL", text(keeper("save", avx512)+"(SB)"))
+	if in.callee == yield {
+		l.add("CALL", text(keeper("save", avx512)+"(SB)"))
+	} else {
+		l.save(in.live)
+		l.add("LEAQ", laneArea(), reg.RAX)
+		l.add("MOVQ", reg.RAX, operand.Mem{Base: reg.RSP})
+	}
 	l.add("LEAQ", operand.Mem{Base: reg.RSP, Disp: l.LocalSize}, reg.RBP) // the frame pointer that Go expects
 	l.add("CALL", text(in.callee+"(SB)"))
 	l.findFrame()
-	l.add("CALL", text(keeper("restore", avx512)+"(SB)"))
+	if in.callee == yield {
+		l.add("CALL", text(keeper("restore", avx512)+"(SB)"))
+	} else {
+		l.restore(in.live)
+	}
 	l.shift("ADDQ", in.moving)
 	l.findGoroutine()
+}
+
+func (l listing) save(registers []reg.Register) {
+	for r, slot := range slots(registers) {
+		l.add(moveOpcode(r.Kind()), r, slot)
+	}
+	l.add("VZEROUPPER") // or Go's SSE instructions would be slow
+}
+
+func (l listing) restore(registers []reg.Register) {
+	for r, slot := range slots(registers) {
+		l.add(moveOpcode(r.Kind()), slot, r)
+	}
+}
+
+// slots gives each register a place in the save area, the widest first so that all are aligned.
+func slots(registers []reg.Register) iter.Seq2[reg.Register, operand.Mem] {
+	return func(yield func(reg.Register, operand.Mem) bool) {
+		slot := operand.Mem{Base: reg.RBP, Disp: -saveBytes}
+		for _, r := range slices.SortedStableFunc(slices.Values(registers), func(a, b reg.Register) int { return cmp.Compare(b.Size(), a.Size()) }) {
+			if !yield(r, slot) {
+				return
+			}
+			slot = slot.Offset(int(r.Size()))
+		}
+	}
 }
 
 // shift turns pointers into distances from their anchors, or back.
@@ -153,13 +208,9 @@ func keeper(verb string, avx512 bool) string { return verb + choice(avx512, "ZMM
 // keepers defines those two functions.
 func keepers(avx512 bool) string {
 	var save, restore string
-	slot := operand.Mem{Base: reg.RBP, Disp: -saveBytes}
-	for _, kind := range []reg.Kind{reg.KindVector, reg.KindOpmask, reg.KindGP} {
-		for _, r := range allocatable(kind, avx512) {
-			save += fmt.Sprintf("\t%s %s, %s\n", moveOpcode(kind), r.Asm(), slot.Asm())
-			restore += fmt.Sprintf("\t%s %s, %s\n", moveOpcode(kind), slot.Asm(), r.Asm())
-			slot = slot.Offset(int(r.Size()))
-		}
+	for r, slot := range slots(slices.Concat(allocatable(reg.KindVector, avx512), allocatable(reg.KindOpmask, avx512), allocatable(reg.KindGP, avx512))) {
+		save += fmt.Sprintf("\t%s %s, %s\n", moveOpcode(r.Kind()), r.Asm(), slot.Asm())
+		restore += fmt.Sprintf("\t%s %s, %s\n", moveOpcode(r.Kind()), slot.Asm(), r.Asm())
 	}
 	const definition = "\nTEXT %s(SB), NOSPLIT|NOFRAME, $0-0\n%s\tRET\n"
 	return fmt.Sprintf(definition, keeper("save", avx512), save+"\tVZEROUPPER\n") + fmt.Sprintf(definition, keeper("restore", avx512), restore)

@@ -24,7 +24,8 @@ type instruction struct {
 
 	// callee is the function to call. If it is yield, it is called only when the runtime asks.
 	callee string
-	moving []movable // what to mend if the call moves the stack
+	live   []reg.Register // what the call must not destroy
+	moving []movable      // what to mend if the call moves the stack
 
 	// defines is the register for whose sake alone the instruction runs, or nil.
 	defines reg.Register
@@ -83,11 +84,16 @@ func (f *function) withOperand(in *instruction, place int, op operand.Op) *ir.In
 
 // virtuals returns the virtual registers among some operands, those in addresses too.
 func virtuals(operands ...operand.Op) []reg.Register {
-	var found []reg.Register
+	found := make([]reg.Register, 0, len(operands)+1)
 	for _, op := range operands {
-		found = append(found, operand.Registers(op)...)
+		switch op := op.(type) {
+		case reg.Register:
+			found = append(found, op)
+		case operand.Mem:
+			found = append(found, op.Base, op.Index)
+		}
 	}
-	return slices.DeleteFunc(found, func(r reg.Register) bool { return r.ID().IsPhysical() })
+	return slices.DeleteFunc(found, func(r reg.Register) bool { return r == nil || r.ID().IsPhysical() })
 }
 
 func among(registers []reg.Register, r reg.Register) bool {
@@ -96,7 +102,12 @@ func among(registers []reg.Register, r reg.Register) bool {
 
 func (in *instruction) mentions(r reg.Register) bool { return among(virtuals(in.Operands...), r) }
 
-func (in *instruction) writes(r reg.Register) bool { return among(in.OutputRegisters(), r) }
+func (in *instruction) writes(r reg.Register) bool {
+	return slices.ContainsFunc(in.Outputs, func(op operand.Op) bool {
+		written, ok := op.(reg.Register)
+		return ok && written.ID() == r.ID()
+	})
+}
 
 func (in *instruction) reads(r reg.Register) bool { return among(in.InputRegisters(), r) }
 

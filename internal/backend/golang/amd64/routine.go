@@ -28,8 +28,8 @@ type Routine struct {
 	Params  []Param    // the free variables of Body
 	Results []Param    // the scalars whose last values are returned
 	Body    []loops.Stmt
-	// Callee returns a Go function for a Call that has no instruction. It takes each
-	// operand, and returns the result, as an array with an element for each lane.
+	// Callee returns a Go function for a Call that has no instruction. It takes a pointer to a
+	// struct of the operands and then the result, each an array with an element for each lane.
 	Callee func(call *loops.Expr) string
 }
 

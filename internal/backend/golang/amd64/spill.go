@@ -16,9 +16,12 @@ func (f *function) nest(code []*instruction, spilled []*interval) []*instruction
 		first, last, body := code[loop[0]], code[loop[1]], code[loop[0]:loop[1]+1]
 		for _, v := range spilled {
 			mentioned := func(in *instruction) bool { return in.mentions(v.register) }
-			written := slices.ContainsFunc(body, func(in *instruction) bool { return in.writes(v.register) })
-			if !first.innermost || v.nested || v.start >= 2*loop[0] || !slices.ContainsFunc(body, mentioned) || written && !last.onlyExit {
+			if !first.innermost || v.nested || v.start >= 2*loop[0] || v.end < 2*loop[0] || !slices.ContainsFunc(body, mentioned) {
 				continue
+			}
+			written := slices.ContainsFunc(body, func(in *instruction) bool { return in.writes(v.register) })
+			if written && !last.onlyExit {
+				continue // there is no one place to copy it back
 			}
 			kind := v.register.Kind()
 			own := f.newRegister(kind, int(v.register.Size()))
@@ -52,7 +55,7 @@ func (f *function) spill(code []*instruction, spilled []*interval) []*instructio
 		bytes := int(v.register.Size())
 		slot := operand.Mem{Base: reg.RBP, Disp: f.reserve(bytes).disp}
 		homes[v.register.ID()] = home{slot, bytes}
-		noteMovable(code, v, slot)
+		noteCalls(code, v, slot)
 	}
 	code = f.nest(code, spilled)
 	var rewritten []*instruction
