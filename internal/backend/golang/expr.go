@@ -59,6 +59,8 @@ func (f *function) expr(e *loops.Expr) spelling {
 		return f.load(e)
 	case loops.Address:
 		return f.address(e.Args[0])
+	case loops.RowLength:
+		return callOf(f.helper("RowLength"), f.name(e.Var), f.expr(e.Args[0]).text)
 	case loops.Convert:
 		if e.Args[0].Type == loops.Bool {
 			return f.expr(loops.Apply(loops.Select, e.Args[0], number(e.Type, 1), number(e.Type, 0)))
@@ -190,7 +192,7 @@ func (f *function) extremum(e *loops.Expr) spelling {
 func (f *function) call(e *loops.Expr) spelling {
 	name, known := map[string]string{
 		"sqrt": "math.Sqrt", "fabs": "math.Abs", "floor": "math.Floor", "ceil": "math.Ceil",
-		"trunc": "math.Trunc", "copysign": "math.Copysign", "fma": "math.FMA",
+		"trunc": "math.Trunc", "nearbyint": "math.RoundToEven", "copysign": "math.Copysign", "fma": "math.FMA",
 	}[e.Func]
 	switch {
 	case e.Func == "abs":

@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-//go:embed support/scalar.go support/scratch.go support/apart.go support/team.go support/stack.go
+//go:embed support/scalar.go support/scratch.go support/apart.go support/team.go support/stack.go support/site.go
 var supportFiles embed.FS
 
 // A helper is a declaration of package support. A method has the name of its type.
@@ -70,14 +70,14 @@ func (l *Library) helpersFor(code string) string {
 	needed, word := map[string]bool{}, regexp.MustCompile(regexp.QuoteMeta(l.Prefix)+`\w+`)
 	var need func(code string)
 	need = func(code string) {
-		for _, name := range word.FindAllString(l.withBuiltins(code), -1) {
+		for _, name := range word.FindAllString(code, -1) {
 			if needed[name] {
 				continue
 			}
 			needed[name] = true
 			for _, h := range l.helpers {
 				if h.name == name {
-					need(h.text)
+					need(l.withBuiltins(h.text))
 				}
 			}
 		}
@@ -125,7 +125,7 @@ func (l *Library) goPart(suffix, constraint, code string) Part {
 	})
 	part := Part{Suffix: suffix, Constraint: constraint, Text: code}
 	for _, imported := range slices.Sorted(maps.Keys(imports)) {
-		part.Imports = append(part.Imports, Import{imports[imported], imported})
+		part.Imports = append(part.Imports, Import{Name: imports[imported], Path: imported})
 	}
 	return part
 }

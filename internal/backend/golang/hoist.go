@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"polyloop/internal/backend/poly"
+	"polyloop/internal/diag"
 	"polyloop/internal/loops"
 )
 
@@ -33,14 +34,7 @@ func (f *function) hoistedLoop(s *loops.For) {
 		return
 	}
 	h := &hoister{loop: *s, changing: map[*loops.Var]bool{s.Counter: true}, start: loops.Ref(indexVar("start")), step: loops.Ref(indexVar("step"))}
-	loops.Walk(s.Body, func(s loops.Stmt) {
-		switch s := s.(type) {
-		case *loops.Assign:
-			h.changing[s.Target.Var] = true
-		case *loops.Declare:
-			h.changing[s.Var] = true
-		}
-	})
+	loops.WalkStores(s.Body, func(v *loops.Var, _ diag.Pos) { h.changing[v] = true })
 	f.statements(h.bounds())
 	if h.findPointers(); len(h.pointers) == 0 {
 		f.loop(&h.loop)
@@ -60,7 +54,7 @@ func (f *function) hoistedLoop(s *loops.For) {
 				f.line("%s := %s", f.local(p.Var).name, f.pointer(p.Value.Args[0]))
 			}
 			step := &loops.Declare{Var: h.step.Var, Value: loops.Apply(loops.Sub, loops.Ref(s.Counter), h.start)}
-			h.loop.Body = append([]loops.Stmt{step}, h.throughPointers(s.Body)...)
+			h.loop.Body = append([]loops.Stmt{step}, loops.RewriteExprs(s.Body, h.relative)...)
 			f.loop(&h.loop)
 		})
 		f.line("}")
@@ -91,12 +85,7 @@ func (h *hoister) bounds() (declarations []loops.Stmt) {
 
 // at returns e for another value of the counter.
 func (h *hoister) at(value, e *loops.Expr) *loops.Expr {
-	return e.Rewrite(func(e *loops.Expr) *loops.Expr {
-		if e.Var == h.loop.Counter {
-			return value
-		}
-		return nil
-	})
+	return e.Replace(loops.Ref(h.loop.Counter), value)
 }
 
 // findPointers makes one for each row of elements that every iteration is sure to touch.
@@ -167,22 +156,4 @@ func rowAndColumn(e *loops.Expr) (row, column *loops.Expr) {
 		return subscript.Args[0], subscript.Args[1]
 	}
 	return loops.Int(loops.Index, 0), e.Args[0]
-}
-
-func (h *hoister) throughPointers(body []loops.Stmt) []loops.Stmt {
-	var rewritten []loops.Stmt
-	for _, s := range body {
-		switch s := s.(type) {
-		case *loops.Assign:
-			rewritten = append(rewritten, &loops.Assign{Target: s.Target.Rewrite(h.relative), Value: s.Value.Rewrite(h.relative)})
-		case *loops.Declare:
-			d := *s
-			if rewritten = append(rewritten, &d); d.Value != nil {
-				d.Value = d.Value.Rewrite(h.relative)
-			}
-		case *loops.If:
-			rewritten = append(rewritten, &loops.If{Cond: s.Cond.Rewrite(h.relative), Then: h.throughPointers(s.Then), Else: h.throughPointers(s.Else)})
-		}
-	}
-	return rewritten
 }

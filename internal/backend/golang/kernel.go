@@ -17,6 +17,7 @@ type kernel struct {
 	variant  Variant
 	level    int
 	arrays   map[*loops.Var]bool // the variables that it subscripts
+	jagged   map[*loops.Var]bool // those whose rows may differ in length
 	written  []Input             // but for tables of rows
 	text     string
 	routines []*amd64.Code
@@ -47,17 +48,17 @@ func (f *function) finish(head string) string {
 }
 
 func (l *Library) kernel(name string, v Variant) (*kernel, error) {
-	k := &kernel{variant: v, level: level(v), arrays: map[*loops.Var]bool{}, callees: map[string]string{}}
+	k := &kernel{variant: v, level: level(v), arrays: map[*loops.Var]bool{}, jagged: map[*loops.Var]bool{}, callees: map[string]string{}}
 	switch vectors := hasVectors(v.Kernel.Body...); {
 	case vectors && k.level == 0:
 		return nil, errors.New("vectors in Go need x86-64-v3 or x86-64-v4")
-	case vectors && l.Cgo:
+	case vectors && l.NoAssembly:
 		return nil, errors.New("vectors need assembly, which this package cannot hold")
 	}
 	k.Name = l.global(name + map[int]string{0: "Scalar", 3: "AVX2", 4: "AVX512"}[k.level])
 	loops.WalkExprs(uses.Statements(v.Kernel), func(e *loops.Expr) {
 		if e.Var != nil && len(e.Args) > 0 {
-			k.arrays[e.Var] = true
+			k.arrays[e.Var], k.jagged[e.Var] = true, k.jagged[e.Var] || e.Op == loops.RowLength
 		}
 	})
 	inputs := uses.Inputs(v.Kernel)
@@ -186,6 +187,9 @@ func (f *function) apart(spans []loops.Span) string {
 		if s.Rows != nil {
 			rows = fmt.Sprintf("Rows: %s, First: %s, Last: %s, ", f.name(s.Rows), f.expr(s.First).text, f.expr(s.Last).text)
 		}
+		if f.kernel.jagged[s.Rows] {
+			rows += fmt.Sprintf("Element: %d, ", s.Rows.Type.Size())
+		}
 		list += fmt.Sprintf("%s{%sBegin: %s, End: %s, Written: %t},\n", f.helper("Span"), rows, f.expr(s.Begin).text, f.expr(s.End).text, s.Written)
 	}
 	return f.helper("Apart") + "(\n" + list + ")"
@@ -216,59 +220,3 @@ func (f *function) allocate(buffers []loops.Buffer) {
 		f.line("%s := %s.Take(%s)", f.scope.lookup(buffer.Var).name, block, sizes[i])
 	}
 }
-
-// gate defines the test that one of the kernels would pass its size check. It runs before the
-// checks against overflow, which does no harm: a kernel tests again, and the source is always right.
-func (l *Library) gate(name string, kernels []*kernel) Function {
-	var chosen *loops.Expr
-	var inputs []Input
-	for _, k := range kernels {
-		test := sizeCheck(k.variant.Kernel)
-		if test == nil {
-			return Function{}
-		}
-		if chosen == nil || threshold(test) < threshold(chosen) {
-			chosen, inputs = test, k.Inputs
-		}
-	}
-	gate := Function{Name: l.global(name + "Pays")}
-	for _, u := range uses.Free([]loops.Stmt{&loops.If{Cond: chosen}}) {
-		if !slices.ContainsFunc(inputs, func(in Input) bool { return in.Var == u.Var }) {
-			return Function{}
-		}
-		gate.Inputs = append(gate.Inputs, Input{Var: u.Var})
-	}
-	f := l.newFunction(&kernel{})
-	params := f.parameters(gate.Inputs)
-	l.code.portable += fmt.Sprintf("// %s reports whether the sizes are large enough for %s.\nfunc %[1]s(%[3]s) bool {\nreturn %s\n}\n\n",
-		gate.Name, name, params, f.expr(chosen).text)
-	return gate
-}
-
-// sizeCheck returns a kernel's test of its estimated work, in terms of its inputs, or nil.
-func sizeCheck(k *loops.Kernel) *loops.Expr {
-	values := map[*loops.Var]*loops.Expr{}
-	expand := func(e *loops.Expr) *loops.Expr {
-		return e.Rewrite(func(e *loops.Expr) *loops.Expr { return values[e.Var] })
-	}
-	for _, check := range k.Entry {
-		for _, s := range check.Setup {
-			if d, ok := s.(*loops.Declare); ok && d.Value != nil {
-				values[d.Var] = expand(d.Value)
-			}
-		}
-		if !check.Threshold {
-			continue
-		}
-		test := check.Holds
-		for test.Op == loops.And {
-			test = test.Args[0]
-		}
-		if test = expand(test); !test.MayTrap() {
-			return test
-		}
-	}
-	return nil
-}
-
-func threshold(sizeCheck *loops.Expr) float64 { return sizeCheck.Args[1].Float }

@@ -16,15 +16,16 @@ import (
 	"polyloop/internal/backend/golang/amd64"
 	"polyloop/internal/backend/uses"
 	"polyloop/internal/diag"
+	frontend "polyloop/internal/frontend/golang"
 	"polyloop/internal/loops"
 	"polyloop/internal/target"
 )
 
 // A Package says where the generated code is to stand.
 type Package struct {
-	Prefix string          // begins each generated name, and differs between source files
-	Taken  map[string]bool // the names that the package declares
-	Cgo    bool            // the package can hold no Go assembly
+	Prefix     string          // begins each generated name, and differs between source files
+	Taken      map[string]bool // the names that the package declares
+	NoAssembly bool            // the package can hold none
 }
 
 // A Library collects the kernels of one source file.
@@ -169,16 +170,16 @@ type Part struct {
 }
 
 // An Import is a package and the name by which a part knows it.
-type Import struct{ Name, Path string }
+type Import = frontend.Import
 
-// Parts returns the files that define all that has been added.
-func (l *Library) Parts() []Part {
+// Parts returns the files that define all that has been added, and the helpers that the code of its callers needs.
+func (l *Library) Parts(callers string) []Part {
 	const assembles = "amd64 && gc && !purego"
 	beside := l.code.amd64
 	if beside != "" {
 		beside += l.prefixed(cpuDeclarations)
 	}
-	portable := l.code.portable + l.helpersFor(l.code.portable+beside) + l.prefixed(silentTracer)
+	portable := l.code.portable + l.helpersFor(callers+l.withBuiltins(l.code.portable+beside)) + l.prefixed(silentTracer)
 	parts := []Part{l.goPart(".go", "", portable), l.goPart("_trace.go", "polyloop_trace", l.prefixed(printingTracer))}
 	if len(l.code.routines) == 0 {
 		return parts

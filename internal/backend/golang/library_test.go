@@ -31,10 +31,10 @@ func TestVariantsThatCannotBeSpelledAreDropped(t *testing.T) {
 		{copying("x86-64-v3", 8), false, "[x86-64-v3: 8 lanes of float64 do not fit a register]", ".go _trace.go"},
 		{copying("arm64", 2), false, "[]", ".go _trace.go"},
 	} {
-		l := NewLibrary(Package{Prefix: "generated", Cgo: test.cgo})
+		l := NewLibrary(Package{Prefix: "generated", NoAssembly: test.cgo})
 		entry, err := l.Add(copying("", 0), test.vectors)
 		var suffixes []string
-		for _, part := range l.Parts() {
+		for _, part := range l.Parts("") {
 			suffixes = append(suffixes, part.Suffix)
 		}
 		if why := fmt.Sprint(entry.Dropped); err != nil || why != test.why || strings.Join(suffixes, " ") != test.suffixes {

@@ -289,7 +289,7 @@ func closureFor(t *testing.T, l *Library, cpu target.Target, body []loops.Stmt) 
 func writeProgram(t *testing.T, l *Library, files map[string]string) string {
 	t.Helper()
 	files["go.mod"] = "module program\n\ngo 1.21\n"
-	for _, part := range l.Parts() {
+	for _, part := range l.Parts("") {
 		head := ""
 		if part.Constraint != "" {
 			head = "//go:build " + part.Constraint + "\n\n"

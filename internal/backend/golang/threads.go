@@ -155,15 +155,7 @@ func iteration(loop *loops.For, number *loops.Expr) *loops.Expr {
 }
 
 func tripCount(loop *loops.For) *loops.Expr {
-	span := poly.Of(loop.Cond.Args[1]).Minus(poly.Of(loop.Init))
-	roundUp := loop.Step
-	if loop.Cond.Op == loops.Less {
-		roundUp--
-	}
-	count := span.Plus(poly.Of(loops.Int(loops.Index, roundUp))).Expr()
-	if loop.Step > 1 {
-		count = loops.Apply(loops.FloorDiv, count, loops.Int(loops.Index, loop.Step))
-	}
+	count := poly.Of(loop.Trips()).Expr()
 	if count.Op == loops.Const {
 		return loops.Int(loops.Index, max(count.Int, 0))
 	}

@@ -33,30 +33,9 @@ type site struct {
 	opening string
 }
 
-// twinSupport holds what call sites need, by the name that follows the prefix.
-func twinSupport() map[string]string {
-	return map[string]string{
-		"Is64Bit":  "// @Is64Bit is set where an int has 64 bits, as the kernels assume.\nconst @Is64Bit = ^uint(0)>>63 == 1",
-		"Data":     "func @Data[S ~[]E, E interface{}](s S) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s)) }",
-		"Capacity": "func @Capacity[S ~[]E, E interface{}](s S) int { return cap(s) * int(unsafe.Sizeof(s[0])) }",
-		"Address":  "func @Address[T interface{}](p *T) unsafe.Pointer { return unsafe.Pointer(p) }",
-		"Text":     "func @Text[S ~string](s S) []byte { return unsafe.Slice(unsafe.StringData(string(s)), len(s)) }",
-		"Bit":      "func @Bit[B ~bool](b B) uint8 {\nif b {\nreturn 1\n}\nreturn 0\n}",
-		"Like": "// @Like reports whether two types hold numbers in the same way.\nfunc @Like[T, U ~int | ~int8 | ~int16 | ~int32 | ~int64 |\n" +
-			"~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 | ~uintptr | ~float32 | ~float64]() bool {\n" +
-			"return unsafe.Sizeof(T(0)) == unsafe.Sizeof(U(0)) && (T(1)/2 > 0) == (U(1)/2 > 0) && (T(0)-1 < 0) == (U(0)-1 < 0)\n}",
-		"IsGrid": "// @IsGrid reports whether all rows have one length.\nfunc @IsGrid[S ~[]R, R ~[]E, E interface{}](rows S) bool {\n" +
-			"for _, row := range rows {\nif len(row) != len(rows[0]) {\nreturn false\n}\n}\nreturn true\n}",
-	}
-}
-
 // NewTwins starts on the twins of a file that has directives.
 func NewTwins(source *frontend.File) *Twins {
-	taken := maps.Clone(source.Taken)
-	for name := range twinSupport() {
-		taken[source.Prefix+name] = true
-	}
-	return &Twins{source: source, library: NewLibrary(Package{Prefix: source.Prefix, Taken: taken, Cgo: !HoldsAssembly(source)})}
+	return &Twins{source: source, library: NewLibrary(Package{Prefix: source.Prefix, Taken: source.Taken, NoAssembly: !HoldsAssembly(source)})}
 }
 
 // HoldsAssembly reports whether assembly may be generated beside a file. The go command
@@ -117,7 +96,7 @@ func (t *Twins) opening(region *loops.Region, entry Entry) string {
 		}
 		return f.Name + "(" + strings.Join(args, ", ") + ")"
 	}
-	tests := []string{strings.Join(append([]string{t.source.Prefix + "Is64Bit"}, region.Pins...), " && ")}
+	tests := []string{strings.Join(append([]string{t.library.helper("Is64Bit")}, region.Pins...), " && ")}
 	if entry.Gate.Name != "" {
 		tests = append(tests, call(entry.Gate))
 	}
@@ -136,7 +115,7 @@ func (t *Twins) opening(region *loops.Region, entry Entry) string {
 }
 
 func (t *Twins) support(name, argument string) string {
-	return t.source.Prefix + name + "(" + argument + ")"
+	return callOf(t.library.helper(name), argument).text
 }
 
 // copyName returns a name that hides nothing which the user's statements mention.
@@ -169,25 +148,4 @@ func (t *Twins) twin(f *frontend.Function) string {
 	}
 	out.WriteString(text[copied:f.End] + "\n\n")
 	return out.String()
-}
-
-// part returns the twins with their support and imports, in front of the library's first part.
-func (t *Twins) part(first Part) Part {
-	var twins, support strings.Builder
-	for _, f := range t.source.Functions {
-		twins.WriteString(t.twin(f))
-		for _, imported := range f.Imports {
-			first.Imports = append(first.Imports, Import(imported))
-		}
-	}
-	definitions := twinSupport()
-	for _, name := range slices.Sorted(maps.Keys(definitions)) {
-		if strings.Contains(twins.String(), t.source.Prefix+name) {
-			support.WriteString(t.library.prefixed(definitions[name]) + "\n\n")
-		}
-	}
-	supporting := t.library.goPart("", "", support.String())
-	first.Imports = append(first.Imports, supporting.Imports...)
-	first.Text = twins.String() + supporting.Text + first.Text
-	return first
 }

@@ -24,11 +24,16 @@ type File struct {
 
 // Files returns the generated files. The first holds the twins.
 func (t *Twins) Files() ([]File, error) {
+	var twins string
+	var imports []Import
+	for _, f := range t.source.Functions {
+		twins, imports = twins+t.twin(f), append(imports, f.Imports...)
+	}
 	parts := []Part{{Suffix: ".go"}}
 	if len(t.sites) > 0 {
-		parts = t.library.Parts()
+		parts = t.library.Parts(twins)
 	}
-	parts[0] = t.part(parts[0])
+	parts[0].Text, parts[0].Imports = twins+parts[0].Text, append(parts[0].Imports, imports...)
 	var files []File
 	for _, part := range parts {
 		text, err := t.layOut(part)

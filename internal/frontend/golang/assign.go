@@ -125,11 +125,20 @@ func (t *translator) set(target ast.Expr, p, value place) {
 	case t.isBlank(target):
 	case t.defined(target) != nil:
 		t.declare(target, t.defined(target), value)
-	case isLocal && isSlice && old.depth == t.depth && !t.addressed[object] && len(t.callers) == 0: // as in row = row[:n]
+	case isLocal && isSlice && old.depth == t.depth && t.mayRebind(object): // as in row = row[:n]
 		t.declare(target, object, value)
 	default:
 		t.store(target, p, value, t.typeOf(target))
 	}
+}
+
+// mayRebind reports whether nothing but its name leads to a local variable, so that it may get a new place.
+func (t *translator) mayRebind(v types.Object) bool {
+	if len(t.callers) == 0 {
+		return !t.addressed[v]
+	}
+	inner := t.callers[len(t.callers)-1]
+	return spans(inner, v.Pos()) && !t.addressedIn(inner.body)[v]
 }
 
 func (t *translator) declare(at ast.Node, v types.Object, value place) {
@@ -194,7 +203,7 @@ func (t *translator) frozen(at ast.Node, p place) place {
 	case stored:
 		return stored{p.array, t.snapshot(at, p.row), t.snapshot(at, p.offset)}
 	case window:
-		return window{t.frozen(at, p.stored).(stored), t.snapshot(at, p.length)}
+		return window{t.frozen(at, p.stored).(stored), t.snapshot(at, p.length), p.longest}
 	case pointer:
 		return pointer{t.frozen(at, p.to)}
 	}
@@ -214,6 +223,8 @@ func (t *translator) store(at ast.Node, target, value place, typ types.Type) {
 		panic(t.refuse(at, "declare it in the loop, as in row := a[i*n:]", "the loop assigns a whole slice or array"))
 	case !ok:
 		panic(t.unsupported(at, typ))
+	case cell.Op != loops.Load:
+		panic(t.refuse(at, "use another variable", "the body of the loop changes its counter"))
 	}
 	t.nonzero = slices.DeleteFunc(slices.Clone(t.nonzero), func(v *loops.Var) bool { return v == cell.Var })
 	t.emit(&loops.Assign{Target: cell.Expr, Value: convert(value.(number).Expr, cell.Type), Pos: t.pos(at.Pos())})

@@ -30,9 +30,8 @@ func (t *translator) call(e *ast.CallExpr) place {
 		if callee.Pkg() != nil && callee.Pkg().Path() == "math" {
 			return number{t.math(e, callee)}
 		}
-		return t.inlineValue(e, callee)
 	}
-	panic(t.opaque(e))
+	return t.inlineValue(e)
 }
 
 func (t *translator) opaque(e *ast.CallExpr) refusal {
@@ -96,6 +95,10 @@ func (t *translator) math(e *ast.CallExpr, callee *types.Func) *loops.Expr {
 	switch name {
 	case "Sqrt", "Floor", "Ceil", "Trunc", "Copysign", "FMA": // IEEE 754 fixes their results
 		return t.pure(e, strings.ToLower(name), args...)
+	case "Round": // the sum reaches the next integer just if the fraction is at least a half
+		return t.pure(e, "trunc", loops.Apply(loops.Add, args[0], t.pure(e, "copysign", float(math.Nextafter(0.5, 0)), args[0])))
+	case "RoundToEven":
+		return t.pure(e, "nearbyint", args...)
 	case "Abs":
 		return t.pure(e, "fabs", args...)
 	case "IsNaN":
@@ -144,17 +147,21 @@ func float(value float64) *loops.Expr {
 
 // callStatement translates a call whose results, if any, are dropped.
 func (t *translator) callStatement(e *ast.CallExpr) {
-	switch callee := typeutil.Callee(t.info, e).(type) {
-	case *types.Func:
-		t.inlineEffects(e, callee)
-		return
-	case *types.Builtin:
-		if callee.Name() == "clear" || callee.Name() == "copy" {
-			t.fill(e)
-			return
+	if name := t.builtin(e); name == "clear" || name == "copy" {
+		t.fill(e)
+	} else {
+		t.inlineEffects(e)
+	}
+}
+
+// builtin returns the name of the built-in function that e calls, or "".
+func (t *translator) builtin(e ast.Expr) string {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
+		if callee, ok := typeutil.Callee(t.info, call).(*types.Builtin); ok {
+			return callee.Name()
 		}
 	}
-	panic(t.opaque(e))
+	return ""
 }
 
 // fill translates clear(to) and copy(to, from) as loops.
@@ -167,12 +174,12 @@ func (t *translator) fill(e *ast.CallExpr) {
 	var lengths []*loops.Expr
 	for _, arg := range e.Args {
 		w := t.copyOf(arg, "slice", t.window(arg, t.place(arg), t.typeOf(arg)), typ).(window)
-		windows, lengths = append(windows, w), append(lengths, w.length)
+		windows, lengths = append(windows, w), append(lengths, t.lengthOf(arg, w))
 	}
 	if len(windows) == 2 && windows[0].array == windows[1].array {
 		panic(t.refuse(e, "write it as a loop", "copy moves elements within %s", windows[0].array.Name))
 	}
-	t.count(e, "element", t.extremum(e, true, lengths), func(i *loops.Expr) {
+	t.repeat(t.countTo(e, "element", t.extremum(e, true, lengths)), func(i *loops.Expr) {
 		element := t.elementOf(typ)
 		value := t.zero(e, element)
 		if len(windows) == 2 {

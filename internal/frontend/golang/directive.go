@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"polyloop/internal/diag"
 	"polyloop/internal/loops"
@@ -33,11 +34,15 @@ type markedFunc struct {
 // verbOf splits a comment such as "//polyloop:plan tile(i,32)" after its first word.
 // The verb is empty for any other comment.
 func verbOf(c *ast.Comment) (verb, rest string) {
-	match := regexp.MustCompile(`^// ?polyloop:(\pL+)(.*)`).FindStringSubmatch(c.Text)
-	if match == nil {
+	text, found := strings.CutPrefix(c.Text, directivePrefix)
+	if !found {
+		text, found = strings.CutPrefix(c.Text, "// polyloop:")
+	}
+	if !found {
 		return "", ""
 	}
-	return strings.Replace(match[1], "optimise", "optimize", 1), match[2]
+	rest = strings.TrimLeftFunc(text, unicode.IsLetter)
+	return strings.Replace(strings.TrimSuffix(text, rest), "optimise", "optimize", 1), rest
 }
 
 // directives returns the marked functions of a file.

@@ -98,8 +98,12 @@ func (t *translator) nilTest(e *ast.BinaryExpr) *loops.Expr {
 	if !ok {
 		panic(t.refuse(e, "test its length", "%s is compared with nil", types.ExprString(e.X)))
 	}
-	flag := types.Typ[types.Bool]
-	return t.valueOf(e, t.settle(e, outside{text: o.text + " " + e.Op.String() + " nil"}, flag), flag)
+	test, of := o.text+" "+e.Op.String()+" nil", isNil
+	if e.Op == token.NEQ {
+		of = isNotNil
+	}
+	v := t.input(loops.Var{Name: asciiName(test), Type: loops.Uint8, Source: t.helper("Bit", test), Pos: t.pos(e.Pos())}, of, o)
+	return t.valueOf(e, number{loops.Ref(v)}, types.Typ[types.Bool])
 }
 
 func (t *translator) operate(at ast.Node, operator token.Token, x, y *loops.Expr) *loops.Expr {

@@ -29,9 +29,11 @@ type File struct {
 	Functions  []*Function
 
 	// Prefix begins every generated name. Sources and pins may call functions that the twins must
-	// bring: Prefix+"Bit" makes a bool a uint8, Prefix+"Text" makes a string a []byte, and
-	// Prefix+"Like" compares two types.
+	// bring: Prefix+"Bit" makes a bool a uint8, Prefix+"Text" makes a string a []byte,
+	// Prefix+"Longest" measures the rows of a slice of slices, and Prefix+"Like" compares two types.
 	Prefix string
+
+	unit *unit // which has types only if there are Functions
 }
 
 // A Function is one that has a directive.
@@ -43,6 +45,8 @@ type Function struct {
 
 	Start, NameStart, End int      // byte offsets of "func", of its name, and after its body
 	Imports               []Import // those that it uses
+
+	decl *ast.FuncDecl
 }
 
 // Answers reports whether a name from the command line stands for f. The empty one stands for all.
@@ -60,7 +64,7 @@ func Parse(name string, text []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &File{File: &loops.File{Name: name, Text: text}, Package: u.file.Name.Name, Constraint: u.constraint, Prefix: u.prefix}
+	file := &File{File: &loops.File{Name: name, Text: text}, Package: u.file.Name.Name, Constraint: u.constraint, Prefix: u.prefix, unit: u}
 	marked, err := u.directives(u.file)
 	if err != nil || len(marked) == 0 {
 		return file, err
@@ -89,7 +93,7 @@ func (u *unit) function(m markedFunc, all []markedFunc) (*Function, error) {
 	}
 	d := m.decl
 	f := &Function{Directive: m.Directive, Name: d.Name.Name, Label: asciiName(d.Name.Name), Pos: u.pos(d.Name.Pos()),
-		Start: u.offset(d.Type.Func), NameStart: u.offset(d.Name.Pos()), End: u.offset(d.End())}
+		Start: u.offset(d.Type.Func), NameStart: u.offset(d.Name.Pos()), End: u.offset(d.End()), decl: d}
 	namesake := func(other markedFunc) bool { return other.decl != d && asciiName(other.decl.Name.Name) == f.Label }
 	if slices.ContainsFunc(all, namesake) {
 		f.Label = asciiName(receiverName(d) + "." + m.Twin)

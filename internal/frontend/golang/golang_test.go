@@ -99,7 +99,12 @@ func TestReasons(t *testing.T) {
 		{"func f(a []int) { for i := range a { a = append(a, i) } }", "the loop allocates with append"},
 		{"func f(a, b []int) { for i := range a { a[i]++; a, b = b, a } }", "the loop swaps the slice that it ranges over"},
 		{"func f(a []int) { for i := range a { var t [4]int; t[i%4]++; a[i] = t[0] } }", "has an index that is not a constant"},
-		{"func f(a []int) { for i := range a { if a[i] < 0 { panic(i) } } }", "the loop calls panic"},
+		{"func f(a []int) { for i := range a { if a[i] < 0 { panic(i) }; a[i]++ } }", "the loop may call panic, and no test"},
+		{"func f(a []int) { g := func(i int) int { return i }; g = F2; for i := range a { a[i] = g(i) } }", "the loop calls g"},
+		{"func f(a []int) { for i := range a { k := i; g := func() int { k++; return k }; a[i] = g() + k } }", "g cannot be inlined"},
+		{"func f(a []int) { for i := range a { a[i] = drain(a) } }", "drain changes a"},
+		{"func f(a []int) { for i := range a { if i > 0 && drain(a) > 0 { a[i]++ } } }", "drain has a loop, and is called in a condition"},
+		{"func f(a []int) { for i := range a { var t [4]int; for k := range t { t[k]++; k++ }; a[i] = t[0] } }", "the body of the loop changes its counter"},
 		{"func f(a []int) { for i := range a { go f(a[i:]) } }", "only assignments, ifs, switches and loops"},
 		{"func f(a []int, s int) { for i := 0; i < 9; i += s { a[i]++ } }", "the step of i is not a constant"},
 		{"func f(a []int) { for { a[0]++ } }", "the loop has no counter"},
@@ -112,7 +117,8 @@ func TestReasons(t *testing.T) {
 	} {
 		t.Run(test.source, func(t *testing.T) {
 			file, err := parse(t, "//polyloop:optimize F\n"+test.source, "h_amd64.go", "const tuned = 4", "h_arm64.go", "const tuned = 2", "g.go",
-				"const width = 2 * tuned\nvar total int\nfunc sum() int { return total }\n//polyloop:optimize F2\nfunc twice(x int) int { return x + x + x + x }")
+				"const width = 2 * tuned\nvar total int\nfunc sum() int { return total }\n//polyloop:optimize F2\nfunc twice(x int) int { return x + x + x + x }\n"+
+					"func drain(a []int) (n int) { for i := range a { n += a[i]; a[i] = 0 }; return }")
 			if err == nil {
 				_, err = extract.Region(file.Nests[0].ReadThrough(file.Nests[0]))
 			}
@@ -121,4 +127,21 @@ func TestReasons(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestFilesHavePrefixesOfTheirOwn(t *testing.T) {
+	var prefixes []string
+	for _, name := range []string{"box_blur.go", "boxBlur.go", "box-blur.go", "box.go", "box_.go", "conv2d.go", "conv_2d.go", "ü.go", "ö.go"} {
+		file, err := golang.Parse(name, []byte("package p"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, other := range prefixes {
+			if strings.HasPrefix(other, file.Prefix) || strings.HasPrefix(file.Prefix, other) {
+				t.Errorf("%s gets %s, and another file %s", name, file.Prefix, other)
+			}
+		}
+		prefixes = append(prefixes, file.Prefix)
+	}
+	testregion.Expect(t, prefixes[0], "polyloopBoxBlur_")
 }

@@ -1,12 +1,16 @@
 package golang
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"maps"
 	"slices"
 
+	"golang.org/x/tools/go/types/typeutil"
+
+	"polyloop/internal/diag"
 	"polyloop/internal/loops"
 )
 
@@ -16,21 +20,50 @@ type argument struct {
 	place
 }
 
-// inline runs translate inside the callee, whose declaration must be known.
-func (t *translator) inline(e *ast.CallExpr, callee *types.Func, translate func(*ast.FuncDecl, []argument)) {
-	callee = callee.Origin()
-	decl, _ := t.declarations[callee].(*ast.FuncDecl)
-	signature := callee.Signature()
-	switch {
-	case decl == nil || decl.Body == nil || signature.Variadic() || len(e.Args) != signature.Params().Len() ||
-		slices.Contains(t.callers, decl) || t.errorIn(decl) != nil:
+// A callee is a function that can be inlined: one that is declared, or a literal.
+type callee struct {
+	ast.Node
+	body      *ast.BlockStmt
+	signature *types.Signature
+	captured  map[types.Object]local // the region's variables that a literal may see
+}
+
+func (callee) isPlace() {}
+
+func (t *translator) closure(literal *ast.FuncLit, captured map[types.Object]local) callee {
+	return callee{literal, literal.Body, t.typeOf(literal).(*types.Signature), captured}
+}
+
+// calleeOf returns the function that e calls, or refuses if that is not known.
+func (t *translator) calleeOf(e *ast.CallExpr) (c callee) {
+	switch f := typeutil.Callee(t.info, e).(type) {
+	case *types.Var:
+		if name, ok := ast.Unparen(e.Fun).(*ast.Ident); ok {
+			c, _ = t.variable(name).(callee)
+		}
+	case *types.Func:
+		decl, _ := t.declarations[f.Origin()].(*ast.FuncDecl)
+		if decl == nil || t.errorIn(decl) != nil {
+			break
+		}
+		if t.unit.unsettled[f.Origin()] {
+			panic(refusal{t.differs(e, f)})
+		}
+		if why := t.unsettledIn(decl, map[types.Object]bool{}); why != nil {
+			panic(refusal{why})
+		}
+		c = callee{Node: decl, body: decl.Body, signature: f.Origin().Signature()}
+	}
+	recurs := slices.ContainsFunc(t.callers, func(outer callee) bool { return outer.Node == c.Node })
+	if c.body == nil || recurs || c.signature.Variadic() || len(e.Args) != c.signature.Params().Len() {
 		panic(t.opaque(e))
-	case t.unit.unsettled[callee]:
-		panic(refusal{t.differs(e, callee)})
 	}
-	if why := t.unsettledIn(decl, map[types.Object]bool{}); why != nil {
-		panic(refusal{why})
-	}
+	return c
+}
+
+// inline runs translate inside a callee.
+func (t *translator) inline(e *ast.CallExpr, c callee, translate func([]argument)) {
+	signature := c.signature
 	var args []argument
 	if receiver := signature.Recv(); receiver != nil {
 		args = append(args, argument{receiver, t.receiver(e, receiver)})
@@ -43,8 +76,9 @@ func (t *translator) inline(e *ast.CallExpr, callee *types.Func, translate func(
 	}
 	locals, typeArgs := t.locals, t.typeArgs
 	t.suspended = append(t.suspended, locals)
-	t.locals, t.typeArgs, t.callers = map[types.Object]local{}, t.typeArguments(e, signature), append(t.callers, decl)
-	translate(decl, args)
+	t.locals, t.typeArgs, t.callers = map[types.Object]local{}, t.typeArguments(e, signature), append(t.callers, c)
+	maps.Copy(t.locals, c.captured)
+	translate(args)
 	t.locals, t.typeArgs, t.callers = locals, typeArgs, t.callers[:len(t.callers)-1]
 	t.suspended = t.suspended[:len(t.callers)]
 }
@@ -103,37 +137,100 @@ func (t *translator) typeArguments(e *ast.CallExpr, signature *types.Signature) 
 }
 
 // inlineEffects translates a call of a function without results, such as m.Set(i, j, v).
-func (t *translator) inlineEffects(e *ast.CallExpr, callee *types.Func) {
-	if callee.Signature().Results().Len() > 0 {
+func (t *translator) inlineEffects(e *ast.CallExpr) {
+	c := t.calleeOf(e)
+	if c.signature.Results().Len() > 0 {
 		panic(t.opaque(e))
 	}
-	t.inline(e, callee, func(decl *ast.FuncDecl, args []argument) {
+	t.inline(e, c, func(args []argument) {
 		for _, arg := range args {
 			t.declare(e, arg.to, arg.place)
 		}
-		t.statements(decl.Body.List, token.RETURN)
+		t.statements(c.body.List, token.RETURN)
 	})
 }
 
-// inlineValue translates a call of a function that only computes its results. It becomes one
-// expression, so that it may stand in a condition, a bound or a subscript.
-func (t *translator) inlineValue(e *ast.CallExpr, callee *types.Func) (result place) {
-	t.inline(e, callee, func(decl *ast.FuncDecl, args []argument) {
+// inlineValue translates a call of a function that only computes its results. Unless that takes a
+// loop, it becomes one expression, so that it may stand in a condition, a bound or a subscript.
+func (t *translator) inlineValue(e *ast.CallExpr) (result place) {
+	c := t.calleeOf(e)
+	v := evaluator{t, e, c, c.signature.Results()}
+	t.inline(e, c, func(args []argument) {
+		if t.mayLeak(v.results, args) {
+			return
+		}
+		for named := range v.results.Variables() {
+			if named.Name() != "" && t.madeOf(named.Type()) != 0 {
+				args = append(args, argument{named, t.zero(e, named.Type())})
+			}
+		}
+		if holdsNode(c.body, isLoop) {
+			result = v.runLoops(args)
+			return
+		}
 		for _, arg := range args {
 			t.locals[arg.to] = local{place: arg.place}
 		}
-		results := callee.Origin().Signature().Results()
-		if t.mayLeak(results, args) {
-			panic(t.opaque(e))
-		}
-		for v := range results.Variables() {
-			if v.Name() != "" && t.madeOf(v.Type()) != 0 {
-				t.locals[v] = local{place: t.zero(e, v.Type())}
-			}
-		}
-		result = evaluator{t, e, results}.run(decl.Body.List)
+		result = v.run(c.body.List)
 	})
+	if result == nil {
+		panic(t.opaque(e))
+	}
 	return result
+}
+
+func isLoop(s ast.Stmt) bool {
+	_, isFor := s.(*ast.ForStmt)
+	_, isRange := s.(*ast.RangeStmt)
+	return isFor || isRange
+}
+
+// runLoops emits the body of a function such as dot(a, b) before the statement that calls it.
+// That is the same as running it in the midst of that statement, as it changes nothing but its own variables.
+func (v evaluator) runLoops(args []argument) place {
+	if v.inCondition {
+		panic(v.refuse(v.call, "assign its result to a variable first", "%s has a loop, and is called in a condition", types.ExprString(v.call.Fun)))
+	}
+	list, start := v.callee.body.List, len(v.out)
+	last := len(list) - 1
+	for _, s := range list[:last] {
+		if holdsNode(s, func(*ast.ReturnStmt) bool { return true }) {
+			panic(v.tooHard(s))
+		}
+	}
+	returns, ok := list[last].(*ast.ReturnStmt)
+	if !ok {
+		panic(v.tooHard(list[last]))
+	}
+	for _, arg := range args {
+		v.declare(v.call, arg.to, arg.place)
+	}
+	v.statements(list[:last], token.ILLEGAL)
+	if changed := firstOuterStore(v.out[start:]); changed != nil {
+		panic(v.refuse(v.call, "a function with results may assign only its own variables", "%s changes %s", types.ExprString(v.call.Fun), changed.Name))
+	}
+	return v.returned(returns)
+}
+
+// firstOuterStore returns the first variable that body assigns but does not declare, or nil.
+func firstOuterStore(body []loops.Stmt) (outer *loops.Var) {
+	own := map[*loops.Var]bool{}
+	loops.Walk(body, func(s loops.Stmt) {
+		switch s := s.(type) {
+		case *loops.Declare:
+			own[s.Var] = true
+		case *loops.For:
+			own[s.Counter] = own[s.Counter] || s.Declares
+		case *loops.Rebind:
+			outer = cmp.Or(outer, s.Targets[0])
+		}
+	})
+	loops.WalkStores(body, func(v *loops.Var, _ diag.Pos) {
+		if !own[v] {
+			outer = cmp.Or(outer, v)
+		}
+	})
+	return outer
 }
 
 // mayLeak reports whether a result may lead into a parameter, which is not a copy here.
@@ -152,119 +249,4 @@ func holds[T types.Type](t *translator, typ types.Type) bool {
 	}
 	_, is := t.shape(typ).(T)
 	return is || slices.ContainsFunc(parts, func(part types.Type) bool { return holds[T](t, part) })
-}
-
-// An evaluator runs a function on symbols. A variable stands for the expression last assigned
-// to it, and each side of an if is followed to the end of the function.
-type evaluator struct {
-	*translator
-	call    *ast.CallExpr
-	results *types.Tuple
-}
-
-func (v evaluator) tooHard(s ast.Node) refusal {
-	return v.refuse(v.call, "a function with results may only assign its own variables, branch and return",
-		"%s cannot be inlined, because of the statement at %v", types.ExprString(v.call.Fun), v.pos(s.Pos()))
-}
-
-func (v evaluator) run(list []ast.Stmt) place {
-	for i, s := range list {
-		rest := list[i+1:]
-		switch s := s.(type) {
-		case *ast.ReturnStmt:
-			return v.returned(s)
-		case *ast.BlockStmt:
-			return v.run(slices.Concat(s.List, rest))
-		case *ast.IfStmt:
-			v.assign(s.Init)
-			return v.branch([]arm{{[]ast.Expr{s.Cond}, s.Body.List}, {body: listOf(s.Else)}}, nil, rest)
-		case *ast.SwitchStmt:
-			v.assign(s.Init)
-			return v.branch(armsOf(s), v.tag(s), rest)
-		default:
-			v.assign(s)
-		}
-	}
-	panic(v.opaque(v.call))
-}
-
-func (v evaluator) returned(s *ast.ReturnStmt) place {
-	var results record
-	for _, e := range s.Results {
-		results = append(results, v.place(e))
-	}
-	for i := 0; len(s.Results) == 0 && i < v.results.Len(); i++ {
-		named, ok := v.locals[v.results.At(i)]
-		if !ok {
-			panic(v.tooHard(s))
-		}
-		results = append(results, named.place)
-	}
-	if len(results) == 1 {
-		return results[0]
-	}
-	return results
-}
-
-func (v evaluator) branch(arms []arm, tag *loops.Expr, rest []ast.Stmt) place {
-	taken := slices.Concat(arms[0].body, rest)
-	if len(arms) == 1 {
-		return v.run(taken)
-	}
-	cond, before := v.matches(arms[0].tests, tag), maps.Clone(v.locals)
-	var then, otherwise place
-	v.when(cond, func() { then = v.run(taken) })
-	v.locals = before
-	v.when(loops.Apply(loops.Not, cond), func() { otherwise = v.branch(arms[1:], tag, rest) })
-	if v.results.Len() == 1 {
-		return v.merge(cond, then, otherwise, v.results.At(0).Type())
-	}
-	merged := record{}
-	for i := range v.results.Len() {
-		merged = append(merged, v.merge(cond, then.(record)[i], otherwise.(record)[i], v.results.At(i).Type()))
-	}
-	return merged
-}
-
-func (v evaluator) merge(cond *loops.Expr, then, otherwise place, typ types.Type) place {
-	parts, ok := v.partsOf(typ)
-	if !ok {
-		return number{v.choose(v.call, cond, v.valueOf(v.call, then, typ), v.valueOf(v.call, otherwise, typ))}
-	}
-	merged := record{}
-	for i, part := range parts {
-		merged = append(merged, v.merge(cond, v.part(v.call, then, typ, i), v.part(v.call, otherwise, typ, i), part))
-	}
-	return merged
-}
-
-func isOutside(p place) bool {
-	_, ok := p.(outside)
-	return ok
-}
-
-// assign runs a statement, which may be nil, that sets variables of the function.
-func (v evaluator) assign(s ast.Stmt) {
-	if s == nil {
-		return
-	}
-	assignments, ok := assignmentsIn(s)
-	if !ok {
-		panic(v.tooHard(s))
-	}
-	for _, a := range assignments {
-		for i, value := range v.values(a) {
-			name, ok := ast.Unparen(a.targets[i]).(*ast.Ident)
-			object := v.info.ObjectOf(name)
-			if _, own := v.locals[object]; !ok || !own && name.Name != "_" && v.info.Defs[name] == nil {
-				panic(v.tooHard(s))
-			}
-			// A pointer to a variable would go on seeing its old value.
-			if name.Name != "_" && holds[*types.Pointer](v.translator, object.Type()) && !isOutside(value) {
-				panic(v.tooHard(s))
-			}
-			v.weigh(s, value)
-			v.locals[object] = local{place: value}
-		}
-	}
 }

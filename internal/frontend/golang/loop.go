@@ -25,9 +25,17 @@ func (t *translator) forLoop(s *ast.ForStmt) {
 	before := len(t.out)
 	t.statement(s.Init, token.ILLEGAL)
 	loop := &loops.For{Pos: t.pos(s.Pos())}
-	required := t.nested(func() { loop.Cond = t.number(s.Cond) })
+	required := t.requirementsOf(func() { loop.Cond = t.number(s.Cond) })
 	others := t.findCounter(loop, steps[0])
 	t.out = append(t.out[:before], takeStart(loop, t.out[before:])...)
+	if counter, ok := steps[0].targets[0].(*ast.Ident); ok && len(others.targets)+len(required) == 0 && t.indexesLocalArray(s.Body, counter) {
+		if t.unroll(loop, func(value *loops.Expr) {
+			t.locals[t.info.Uses[counter]] = local{number{value}, t.depth}
+			t.statements(body, exit)
+		}) {
+			return
+		}
+	}
 	loop.Body = t.nested(func() {
 		t.statements(body, exit)
 		t.assign(others)
@@ -89,12 +97,16 @@ func takeStart(loop *loops.For, clause []loops.Stmt) []loops.Stmt {
 	return clause
 }
 
-// count emits a loop from 0 up to the present value of length.
-func (t *translator) count(at ast.Node, name string, length *loops.Expr, body func(counter *loops.Expr)) {
+// countTo returns a loop, without a body, from 0 up to the present value of length.
+func (t *translator) countTo(at ast.Node, name string, length *loops.Expr) *loops.For {
 	counter := loops.Ref(&loops.Var{Name: asciiName(name), Type: length.Type, Pos: t.pos(at.Pos())})
-	loop := &loops.For{Counter: counter.Var, Declares: true, Init: loops.Int(length.Type, 0), Step: 1, Pos: t.pos(at.Pos()),
+	return &loops.For{Counter: counter.Var, Declares: true, Init: loops.Int(length.Type, 0), Step: 1, Pos: t.pos(at.Pos()),
 		Cond: t.located(at, loops.Apply(loops.Less, counter, t.snapshot(at, length)))}
-	loop.Body = t.nested(func() { body(counter) })
+}
+
+// repeat gives a loop its body, and emits it.
+func (t *translator) repeat(loop *loops.For, body func(counter *loops.Expr)) {
+	loop.Body = t.nested(func() { body(loops.Ref(loop.Counter)) })
 	t.emit(loop)
 }
 
@@ -119,17 +131,37 @@ func (t *translator) rangeLoop(s *ast.RangeStmt) {
 	if s.Tok == token.ASSIGN && !areNames(s.Key, s.Value) {
 		panic(t.refuse(s, "use :=", "the loop assigns its key or value to something that is not a variable"))
 	}
-	swapped := len(t.swapped)
-	t.count(s, name, length, func(counter *loops.Expr) {
-		t.bind(s.Key, func() place { return number{counter} })
+	t.iterate(s, t.countTo(s, name, length), over)
+}
+
+// iterate translates the body of a loop that ranges over a number, or else over a place.
+func (t *translator) iterate(s *ast.RangeStmt, loop *loops.For, over place) {
+	typ, swapped, start := t.typeOf(s.X), len(t.swapped), len(t.out)
+	_, isLocal := over.(record)
+	hasValue := s.Value != nil && !t.isBlank(s.Value)
+	if isLocal && hasValue {
+		over = t.copyOf(s.X, "range", over, typ) // as Go does
+	}
+	body := func(counter *loops.Expr) {
+		if key, ok := t.defined(s.Key).(*types.Var); ok && counter.Op == loops.Const {
+			t.locals[key] = local{number{counter}, t.depth}
+		} else {
+			t.bind(s.Key, func() place { return number{counter} })
+		}
 		t.bind(s.Value, func() place { return t.element(s.X, over, typ, counter) })
 		t.statements(s.Body.List, token.CONTINUE)
-	})
+	}
+	if needed := isLocal && hasValue || t.indexesLocalArray(s.Body, s.Key); !needed || !t.unroll(loop, body) {
+		t.repeat(loop, body)
+	}
 	if slices.ContainsFunc(t.swapped[swapped:], func(o outside) bool { return leadsInto(over, o.text) }) {
 		panic(t.refuse(s.X, "range over a number", "the loop swaps the slice that it ranges over"))
 	}
-	if _, isArray := t.shape(typ).(*types.Array); isArray && s.Value != nil && !t.isBlank(s.Value) {
-		t.checkUnchanged(s, t.window(s.X, over, typ).array)
+	if _, isArray := t.shape(typ).(*types.Array); isArray && hasValue && !isLocal {
+		// Go takes the values from a copy. The overlap check sees to stores by other names.
+		if variablesWrittenBy(t.out[start:])[t.window(s.X, over, typ).array] {
+			panic(t.refuse(s.X, "range over a slice of it", "the loop changes the array whose copy it ranges over"))
+		}
 	}
 }
 
@@ -150,12 +182,4 @@ func (t *translator) bind(target ast.Expr, value func() place) {
 		p = t.place(target)
 	}
 	t.set(target, p, value())
-}
-
-// checkUnchanged refuses a loop that stores into the array whose values it ranges over, since
-// Go takes those from a copy. The overlap check sees to stores by other names.
-func (t *translator) checkUnchanged(s *ast.RangeStmt, array *loops.Var) {
-	if variablesWrittenBy(t.out[len(t.out)-1:])[array] {
-		panic(t.refuse(s.X, "range over a slice of it", "the loop changes the array whose copy it ranges over"))
-	}
 }

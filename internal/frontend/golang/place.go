@@ -21,7 +21,9 @@ type (
 	outside struct {
 		text   string
 		shared bool       // a pointer may reach it
-		root   *types.Var // the variable that it is a part of, unless it is shared
+		root   *types.Var // the variable that it is reached from; nil for one of another package
+		owner  *outside   // what it is a field, an element or the target of; nil for a variable
+		index  string     // its subscript, if it is an element
 		grid   string     // the Source of the slice of slices that it is a row of, if any
 	}
 	// A stored is an array or struct that starts at an offset into an input.
@@ -33,6 +35,8 @@ type (
 	window struct {
 		stored
 		length *loops.Expr
+		// longest is set if the window ends with a row that may be shorter than length says (see rows.go).
+		longest *loops.Var
 	}
 	// A record is a struct, a short array or several results, as their separate parts.
 	record  []place
@@ -45,6 +49,26 @@ func (stored) isPlace()  {}
 func (window) isPlace()  {}
 func (record) isPlace()  {}
 func (pointer) isPlace() {}
+
+// field returns a field of a struct, or of one that o points to.
+func (o outside) field(name string) outside {
+	return outside{text: o.text + "." + name, shared: o.shared, root: o.root, owner: &o}
+}
+
+// element returns one of an array or a slice.
+func (o outside) element(index string) outside {
+	return outside{text: o.text + "[" + index + "]", shared: true, root: o.root, owner: &o, index: index}
+}
+
+// target returns what o points to.
+func (o outside) target() outside {
+	return outside{text: "(*" + o.text + ")", shared: true, root: o.root, owner: &o}
+}
+
+func isOutside(p place) bool {
+	_, ok := p.(outside)
+	return ok
+}
 
 func (t *translator) place(e ast.Expr) place {
 	t.spend(e)
@@ -68,6 +92,10 @@ func (t *translator) place(e ast.Expr) place {
 		return t.call(e)
 	case *ast.CompositeLit:
 		return t.literal(e)
+	case *ast.FuncLit:
+		if len(t.callers) == 0 && !t.inHeader(e.Pos()) {
+			return t.closure(e, t.locals)
+		}
 	case *ast.BinaryExpr:
 		return number{t.binary(e)}
 	case *ast.UnaryExpr:
@@ -93,27 +121,13 @@ func (t *translator) variable(id *ast.Ident) place {
 		}
 		return found.place
 	}
+	if literal := t.closures[v]; literal != nil {
+		return t.closure(literal, nil)
+	}
 	if t.visible(id.Name) != v {
 		panic(t.refuse(id, "rename one of them", "%s means something else where the loops stand", id.Name))
 	}
 	return t.settle(id, outside{text: id.Name, shared: v.Kind() == types.PackageVar || t.addressed[v], root: v}, v.Type())
-}
-
-// settle makes an input of something outside that is a number.
-func (t *translator) settle(at ast.Node, o outside, typ types.Type) place {
-	stored := t.storedAs(typ)
-	if stored == 0 {
-		return o
-	}
-	isNew := t.inputs[o.text] == nil
-	v := t.input(loops.Var{Type: stored, Source: o.text, Shared: o.shared, Pos: t.pos(at.Pos())})
-	if isNew {
-		v.LiveOut = o.shared || o.root != nil && t.isLiveAfter(o.root, t.start, t.end)
-		if t.isBool(typ) {
-			t.flags = append(t.flags, v)
-		}
-	}
-	return number{t.located(at, loops.Ref(v))}
 }
 
 func (t *translator) selector(e *ast.SelectorExpr) place {
@@ -151,10 +165,11 @@ func (t *translator) follow(at ast.Node, p place, typ types.Type) place {
 		return p.to
 	case outside:
 		addOnce(&t.region.Pins, p.text+" != nil")
-		if _, isStruct := t.shape(typ).(*types.Struct); !isStruct {
-			p.text = "(*" + p.text + ")" // a selector needs no star
+		if _, isStruct := t.shape(typ).(*types.Struct); isStruct {
+			p.shared = true // a selector needs no star
+			return p
 		}
-		return t.settle(at, outside{text: p.text, shared: true}, typ)
+		return t.settle(at, p.target(), typ)
 	}
 	panic(t.unsupported(at, types.NewPointer(typ)))
 }
@@ -173,8 +188,7 @@ func (t *translator) part(at ast.Node, p place, typ types.Type, i int) place {
 		return t.within(at, p, t.countInAll(parts[:i]), parts[i])
 	case outside:
 		if field := fields.Field(i); field.Name() != "_" && (field.Exported() || field.Pkg() == t.pkg) {
-			p.text += "." + field.Name()
-			return t.settle(at, p, field.Type())
+			return t.settle(at, p.field(field.Name()), field.Type())
 		}
 	}
 	panic(t.unsupported(at, typ))

@@ -16,10 +16,11 @@ func (t *translator) element(at ast.Node, p place, typ types.Type, i *loops.Expr
 		panic(t.unsupported(at, typ))
 	}
 	if parts, ok := p.(record); ok {
-		if i.Op != loops.Const || i.Int < 0 || i.Int >= int64(len(parts)) {
+		n, known := constantValue(i)
+		if !known || n < 0 || n >= int64(len(parts)) {
 			panic(t.refuse(at, "declare it before the loops", "an array that is declared in the loop has an index that is not a constant"))
 		}
-		return parts[i.Int]
+		return parts[n]
 	}
 	if o, ok := p.(outside); ok {
 		if fixed := t.fixedElement(at, o, typ, i); fixed != nil {
@@ -27,14 +28,14 @@ func (t *translator) element(at ast.Node, p place, typ types.Type, i *loops.Expr
 		}
 	}
 	w := t.window(at, p, typ)
-	t.require(at, "the index may be out of range", i, minus(w.length, index(1)))
+	t.requireWithin(at, "the index may be out of range", w, i, minus(w.length, index(1)))
 	if w.array.Rows != nil && w.row == nil {
 		chosen := i
 		if !isOutside(p) {
 			chosen = nil
 		}
 		t.rows[w.array.Source] = append(t.rows[w.array.Source], chosen)
-		return window{stored{w.array, plus(w.offset, i), index(0)}, t.size(w.array.Source + "[0]")}
+		return t.row(w, typ, i)
 	}
 	return t.within(at, w.stored, times(i, t.countIn(element)), element)
 }
@@ -54,7 +55,10 @@ func (t *translator) fixedElement(at ast.Node, o outside, typ types.Type, i *loo
 	} else if i.Int >= array.Len() {
 		return nil
 	}
-	fixed := outside{text: o.text + "[" + subscript + "]", shared: true}
+	if i.Op == loops.Sub {
+		t.require(at, "the index may be out of range", i) // so that a harness, which sees no pins, chooses one that is not
+	}
+	fixed := o.element(subscript)
 	if t.isGrid(typ) {
 		fixed.grid = source
 	}
@@ -78,23 +82,6 @@ func (t *translator) spell(e *loops.Expr) string {
 
 func isConstant(e *loops.Expr) bool { return !mentions(e, func(*loops.Var) bool { return true }) }
 
-// isGrid reports whether typ is a slice or an array of slices of numbers.
-func (t *translator) isGrid(typ types.Type) bool {
-	row, ok := t.shape(t.elementOf(typ)).(*types.Slice)
-	return ok && t.madeOf(row.Elem()) != 0
-}
-
-// sliceOf spells an array, a slice or a string as a slice.
-func (t *translator) sliceOf(o outside, typ types.Type) string {
-	if _, isArray := t.shape(typ).(*types.Array); isArray {
-		return o.text + "[:]"
-	}
-	if t.isString(typ) {
-		return t.prefix + "Text(" + o.text + ")"
-	}
-	return o.text
-}
-
 // window returns all of an array, a slice or a string.
 func (t *translator) window(at ast.Node, p place, typ types.Type) window {
 	p, typ = t.followAny(at, p, typ)
@@ -102,27 +89,11 @@ func (t *translator) window(at ast.Node, p place, typ types.Type) window {
 	case window:
 		return p
 	case stored:
-		return window{p, t.length(at, p, typ)}
+		return window{stored: p, length: t.length(at, p, typ)}
 	case outside:
-		return window{stored{array: t.array(at, p, typ), offset: index(0)}, t.length(at, p, typ)}
+		return window{stored: stored{array: t.array(at, p, typ), offset: index(0)}, length: t.length(at, p, typ)}
 	}
 	panic(t.refuse(at, "declare it before the loops", "an array that is declared in the loop is used as a slice"))
-}
-
-func (t *translator) array(at ast.Node, o outside, typ types.Type) *loops.Var {
-	element := t.elementOf(typ)
-	v := loops.Var{Name: asciiName(o.text), Type: t.madeOf(element), Rank: 1, Source: t.sliceOf(o, typ), LiveOut: true, Pos: t.pos(at.Pos())}
-	if t.isGrid(typ) {
-		table := v
-		table.Name, table.Type = v.Name+"_rows", loops.Uint64
-		v.Type, v.Rank, v.Rows = t.madeOf(t.elementOf(element)), 2, &table
-		addOnce(&t.region.Pins, "len("+v.Source+") > 0")
-		addOnce(&t.region.Grids, v.Source)
-	}
-	if v.Type == 0 {
-		panic(t.unsupported(at, typ))
-	}
-	return t.input(v)
 }
 
 // length returns len(p).
@@ -135,19 +106,15 @@ func (t *translator) length(at ast.Node, p place, typ types.Type) *loops.Expr {
 		return index(array.Len())
 	}
 	if w, ok := p.(window); ok {
-		return w.length
+		return t.lengthOf(at, w)
 	}
 	if o, ok := p.(outside); ok && t.elementOf(typ) != nil {
 		if o.shared {
 			addOnce(&t.reachable, o.text)
 		}
-		return t.size(o.text)
+		return t.size(o)
 	}
 	panic(t.unsupported(at, typ))
-}
-
-func (t *translator) size(slice string) *loops.Expr {
-	return loops.Ref(t.input(loops.Var{Type: loops.Index, Source: "len(" + slice + ")"}))
 }
 
 // reslice translates a[low:high:limit]. Reaching beyond the length, though Go allows it up
@@ -165,7 +132,10 @@ func (t *translator) reslice(e *ast.SliceExpr) place {
 	if e.Max != nil {
 		ascending = append(ascending, t.index(e.Max))
 	}
-	t.require(e, "the bounds of the slice may be out of range", append(ascending, w.length)...)
+	t.requireWithin(e, "the bounds of the slice may be out of range", w, append(ascending, w.length)...)
 	w.offset, w.length = plus(w.offset, times(low, t.countIn(t.elementOf(t.typeOf(e))))), minus(high, low)
+	if e.High != nil {
+		w.longest = nil
+	}
 	return w
 }

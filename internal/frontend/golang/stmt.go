@@ -13,7 +13,7 @@ import (
 func (t *translator) statements(list []ast.Stmt, exit token.Token) {
 	for i, s := range list {
 		rest := list[i+1:]
-		if isExit(s, exit) {
+		if isExit(s, exit) || t.panics(list[i:]) {
 			return
 		}
 		if branch, ok := s.(*ast.IfStmt); ok && branch.Else == nil && endsIn(branch.Body.List, exit) {
@@ -27,6 +27,26 @@ func (t *translator) statements(list []ast.Stmt, exit token.Token) {
 			t.statement(s, exit)
 		}
 	}
+}
+
+// panics reports whether a list is sure to call panic, and if so requires that it is not reached.
+// So the bounds check in a method such as At joins the tests before the loops.
+func (t *translator) panics(list []ast.Stmt) bool {
+	i := slices.IndexFunc(list, func(s ast.Stmt) bool {
+		call, ok := s.(*ast.ExprStmt)
+		return ok && t.builtin(call.X) == "panic"
+	})
+	if i < 0 || holdsNode(&ast.BlockStmt{List: list[:i]}, isJump) {
+		return false
+	}
+	t.require(list[i], "the loop may call panic", index(-1))
+	return true
+}
+
+func isJump(s ast.Stmt) bool {
+	_, branches := s.(*ast.BranchStmt)
+	_, returns := s.(*ast.ReturnStmt)
+	return branches || returns
 }
 
 func isExit(s ast.Stmt, exit token.Token) bool {

@@ -27,23 +27,13 @@ type Stub struct {
 	Region *loops.Region // where the region stands in File; nil if the code is a function
 }
 
-// A Stubber is a file with the types that its stubs need.
-type Stubber struct {
-	*File
-	unit *unit
-}
+// A Stubber is a file that makes stubs.
+type Stubber struct{ *File }
 
 // NewStubber reads a file as Parse does.
 func NewStubber(name string, text []byte) (*Stubber, error) {
 	file, err := Parse(name, text)
-	if err != nil {
-		return nil, err
-	}
-	u, err := parse(name, text)
-	if err == nil && len(file.Functions) > 0 {
-		err = u.check()
-	}
-	return &Stubber{file, u}, err
+	return &Stubber{file}, err
 }
 
 // The names of the function that holds a region, and of its twin.
@@ -55,8 +45,8 @@ const (
 // RegionStub copies a region into a function of its own, which has a twin. With fast set, the stub calls that.
 func (f *Stubber) RegionStub(region *loops.Region, fast bool) (*Stub, error) {
 	b := f.newBinder(region)
-	roots := b.rootsIn(b.at(region.Start), b.at(region.End))
-	if err := b.bind(roots, region); err != nil {
+	roots, closures := b.rootsIn(b.start, b.end)
+	if err := b.bind(roots, b.translator); err != nil {
 		return nil, err
 	}
 	var params, args, results, returned, outputs []string
@@ -79,9 +69,9 @@ func (f *Stubber) RegionStub(region *loops.Region, fast bool) (*Stub, error) {
 	text := string(f.Text) + "\n\n" + b.localDeclarations(token.TYPE) + "//go:noinline\n"
 	lifted.Start, lifted.NameStart = len(text), len(text)+len("func ")
 	typeParams, typeArgs := b.typeLists()
-	text += fmt.Sprintf("func %s(%s) (%s) {\n%s", stubFunction+typeParams, strings.Join(params, ", "), strings.Join(results, ", "), b.localDeclarations(token.CONST))
+	text += fmt.Sprintf("func %s(%s) (%s) {\n%s", stubFunction+typeParams, strings.Join(params, ", "), strings.Join(results, ", "), b.localDeclarations(token.CONST)+closures)
 	moved.Start = len(text)
-	text += fmt.Sprintf("polyloopOwn = true\n//line %s:%d\n%s\n", b.lineName(), b.pos(b.at(region.Start)).Line, f.Text[region.Start:region.End])
+	text += fmt.Sprintf("polyloopOwn = true\n//line %s:%d\n%s\n", b.lineName(), b.pos(b.start).Line, f.Text[region.Start:region.End])
 	moved.End = len(text)
 	text += "\nreturn " + strings.Join(returned, ", ") + "\n}"
 	lifted.End = len(text)
@@ -119,7 +109,12 @@ func (f *Stubber) FunctionStub(regions []*loops.Region, other *Stubber, callee s
 	if receiver := signature.Recv(); receiver != nil {
 		roots, callee = append(roots, receiver), receiver.Name()+"."+callee
 	}
-	if err := b.bind(roots, regions...); err != nil {
+	var translators []*translator
+	for _, region := range regions {
+		_, t := f.reread(region)
+		translators = append(translators, t)
+	}
+	if err := b.bind(roots, translators...); err != nil {
 		return nil, err
 	}
 	for result := range signature.Results().Variables() {
@@ -165,25 +160,38 @@ func (b *binder) stub(outputs []string, callee string, args []string) string {
 		strings.Join(b.setup, "\n"), call, strings.Join(b.finish, "\n"))
 }
 
-// rootsIn returns the variables of the function that the code between two places uses but does not declare.
-func (b *binder) rootsIn(start, end token.Pos) []*types.Var {
-	var roots []*types.Var
-	for n := range ast.Preorder(b.decl.Body) {
-		id, _ := n.(*ast.Ident)
-		v, ok := b.info.Uses[id].(*types.Var)
-		if ok && start <= id.Pos() && id.Pos() < end && b.decl.Pos() <= v.Pos() && v.Pos() < start && !v.IsField() && !slices.Contains(roots, v) {
-			roots = append(roots, v)
+// rootsIn returns the variables of the function that the code between two places uses but does not
+// declare. Closures are not among them: it returns their definitions, and adds what they capture.
+func (b *binder) rootsIn(start, end token.Pos) (roots []*types.Var, closures string) {
+	seen := map[*types.Var]bool{}
+	var visit func(start, end token.Pos)
+	visit = func(start, end token.Pos) {
+		for n := range ast.Preorder(b.decl.Body) {
+			id, _ := n.(*ast.Ident)
+			v, ok := b.info.Uses[id].(*types.Var)
+			if !ok || id.Pos() < start || id.Pos() >= end || v.Pos() < b.decl.Pos() || v.Pos() >= start || v.IsField() || seen[v] {
+				continue
+			}
+			if seen[v] = true; b.closures[v] == nil {
+				roots = append(roots, v)
+				continue
+			}
+			visit(b.closures[v].Pos(), b.closures[v].End())
+			closures += v.Name() + " := " + b.textOf(b.closures[v]) + "\n"
 		}
 	}
-	return roots
+	visit(start, end)
+	return roots, closures
 }
+
+func (u *unit) textOf(n ast.Node) string { return string(u.text[u.offset(n.Pos()):u.offset(n.End())]) }
 
 // localDeclarations returns the function's own constants or types that are visible at the region.
 func (b *binder) localDeclarations(kind token.Token) string {
 	var text strings.Builder
 	for n := range ast.Preorder(b.decl.Body) {
 		if d, ok := n.(*ast.GenDecl); ok && d.Tok == kind && d.End() <= b.start && b.pkg.Scope().Innermost(d.Pos()).Contains(b.start) {
-			text.WriteString(string(b.text[b.offset(d.Pos()):b.offset(d.End())]) + "\n")
+			text.WriteString(b.textOf(d) + "\n")
 		}
 	}
 	return text.String()

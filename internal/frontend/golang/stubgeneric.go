@@ -3,7 +3,6 @@ package golang
 import (
 	"fmt"
 	"go/types"
-	"slices"
 	"strings"
 
 	"polyloop/internal/loops"
@@ -11,20 +10,15 @@ import (
 
 // NameOf returns the name of a region's function, with the type argument that the region is for.
 func (f *Stubber) NameOf(region *loops.Region) string {
-	if b := f.newBinder(region); b.parameter != nil {
-		return fmt.Sprintf("%s[%v]", region.Func, b.argument)
+	if _, t := f.reread(region); t.parameter != nil {
+		return fmt.Sprintf("%s[%v]", region.Func, t.argument)
 	}
 	return region.Func
 }
 
-// instantiate makes the binder read types as the region did. The stub is not generic, so there
-// each type parameter is an alias: of the region's number, of a slice, or of a type that will do.
-func (b *binder) instantiate(region *loops.Region) {
-	for _, in := range b.instancesOf(b.decl) {
-		if in.parameter != nil && slices.Contains(region.Pins, b.pinOf(in)) {
-			b.instance, b.typeArgs = in, map[*types.TypeParam]types.Type{in.parameter: in.argument}
-		}
-	}
+// aliasTypeParameters declares them in the stub, which is not generic. Each stands for the
+// region's number, for a slice, or for a type that will do.
+func (b *binder) aliasTypeParameters() {
 	var numbers, others []string // which may be made of the numbers
 	for _, parameter := range b.typeParameters(b.decl) {
 		alias := func(argument types.Type) string { return fmt.Sprintf("type %v = %s", parameter, b.spellType(argument)) }

@@ -1,99 +1,99 @@
 package golang
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
-	"go/constant"
-	"go/parser"
-	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
-	"strings"
 
 	"polyloop/internal/diag"
 	"polyloop/internal/loops"
 )
 
 // A binder makes a port for each input of some regions, and the statements that connect them.
-// It reads the inputs' Sources as Go: m.data needs m to point to something, and shape[1] two elements.
+// That includes what lies on the way: m.data needs m to point to something, and shape[1] two elements.
 type binder struct {
-	*translator // for what it knows of types
+	*translator // of the region in hand
 	marked      *Function
 	calls       bool // the code under test is the whole function, whose local variables are its own
 
 	roots   []*types.Var
 	results map[*types.Var]bool // the roots that hold one
 	ports   []*loops.Port
+	inputOf map[*loops.Port]input
 
 	setup, finish []string
 }
 
 func (f *Stubber) newBinder(region *loops.Region) *binder {
-	b := &binder{translator: &translator{function: &function{unit: f.unit}}, results: map[*types.Var]bool{}}
-	b.start = b.at(region.Start)
-	for _, marked := range f.Functions {
-		if marked.Start <= region.Start && region.End <= marked.End {
-			b.marked = marked
-		}
-	}
-	for _, decl := range b.file.Decls {
-		if decl.Pos() <= b.start && b.start < decl.End() {
-			b.decl = decl.(*ast.FuncDecl)
-		}
-	}
-	b.instantiate(region)
+	b := &binder{results: map[*types.Var]bool{}, inputOf: map[*loops.Port]input{}}
+	b.marked, b.translator = f.reread(region)
+	b.aliasTypeParameters()
 	return b
 }
 
-func (b *binder) at(offset int) token.Pos { return b.fset.File(b.file.Pos()).Pos(offset) }
+// reread translates a region again, for what the translator knows of its inputs.
+func (f *Stubber) reread(region *loops.Region) (*Function, *translator) {
+	marked := f.Functions[slices.IndexFunc(f.Functions, func(m *Function) bool { return m.Start <= region.Start && region.End <= m.End })]
+	fn := f.unit.survey(marked.decl, marked.Label)
+	for _, in := range fn.instancesOf(fn.decl) {
+		if in.parameter != nil && slices.Contains(region.Pins, fn.pinOf(in)) {
+			fn.instance = in
+		}
+	}
+	var list []ast.Stmt
+	ast.Inspect(fn.decl.Body, func(n ast.Node) bool {
+		s, isStatement := n.(ast.Stmt)
+		within := isStatement && region.Start <= fn.offset(s.Pos()) && fn.offset(s.End()) <= region.End
+		if within {
+			list = append(list, s)
+		}
+		return !within
+	})
+	return marked, fn.newTranslator(list, region.Pos, facts{}).read(list)
+}
 
-func (b *binder) bind(roots []*types.Var, regions ...*loops.Region) error {
+// bind connects the inputs of the regions that some translators have read.
+func (b *binder) bind(roots []*types.Var, translators ...*translator) error {
 	b.roots = roots
 	for _, root := range roots {
 		b.setup = append(b.setup, fmt.Sprintf("var %s %s", root.Name(), b.spellType(root.Type())))
 	}
 	written := map[string]bool{}
-	for _, region := range regions {
-		b.start = b.at(region.Start)
-		for v := range variablesWrittenBy(region.Body) {
+	for _, b.translator = range translators {
+		for v := range variablesWrittenBy(b.region.Body) {
 			written[v.Source] = v.LiveOut
 		}
-		loops.WalkExprs(region.Body, func(e *loops.Expr) {
+		loops.WalkExprs(b.region.Body, func(e *loops.Expr) {
 			if e.Var != nil && e.Var.Source != "" {
-				b.port(e.Var.Source)
+				b.port(b.inputs[e.Var.Source])
 			}
 		})
 	}
 	for _, root := range roots {
-		if source := b.sliceOf(outside{text: root.Name()}, root.Type()); b.calls && (b.storedAs(root.Type()) != 0 || b.numbersIn(root.Type()) != 0) {
-			b.port(source)
+		if o := (outside{text: root.Name(), root: root}); b.calls && (b.storedAs(root.Type()) != 0 || b.numbersIn(root.Type()) != 0) {
+			b.port(input{&loops.Var{Source: b.sliceOf(o, root.Type())}, content, o})
 		}
 	}
 	// Elements come last: their subscripts are other ports.
-	for _, hasSubscript := range []bool{false, true} {
+	for _, subscripted := range []bool{false, true} {
 		for _, p := range b.ports {
-			if strings.Contains(b.object(p.Source), "[") == hasSubscript && !p.Sealed {
-				p.LiveOut = written[p.Source] || b.calls && p.Rank > 0 && !b.isString(b.typeAt(b.object(p.Source)))
+			if o := b.inputOf[p].object; o.isInElement() == subscripted && !p.Sealed {
+				p.LiveOut = written[p.Source] || b.calls && p.Rank > 0 && !b.isString(b.typeAt(o.text))
 				b.connect(p)
 			}
 		}
 	}
-	if i := slices.IndexFunc(b.ports, func(p *loops.Port) bool { return p.Type == 0 }); i >= 0 {
-		return diag.At(regions[0].Pos, "no data can be made for %s", b.ports[i].Source)
+	for _, p := range b.ports {
+		if p.Type == 0 {
+			return diag.At(translators[0].region.Pos, "no data can be made for %s", p.Source)
+		}
 	}
 	return nil
 }
 
-// object returns what a Source denotes, without the conversion that a kernel needs.
-func (b *binder) object(source string) string {
-	for _, wrapper := range []string{b.prefix + "Bit(", b.prefix + "Text(", "len("} {
-		if inner, found := strings.CutPrefix(source, wrapper); found {
-			source = strings.TrimSuffix(inner, ")")
-		}
-	}
-	return strings.ReplaceAll(source, "[:]", "")
-}
+func (o outside) isInElement() bool { return o.index != "" || o.owner != nil && o.owner.isInElement() }
 
 // typeAt returns the type of an expression where the region stands.
 func (b *binder) typeAt(text string) types.Type {
@@ -122,46 +122,58 @@ func (b *binder) newPort(source string, typ loops.Type) *loops.Port {
 	return b.ports[len(b.ports)-1]
 }
 
-// port returns the port of a Source, which it adds if need be.
-func (b *binder) port(source string) *loops.Port {
-	if p := loops.PortOf(b.ports, &loops.Var{Source: source}); p != nil {
+// port returns the port of an input, which it adds if need be.
+func (b *binder) port(in input) *loops.Port {
+	if p := loops.PortOf(b.ports, &loops.Var{Source: in.Source}); p != nil {
 		return p
 	}
-	p, object := b.newPort(source, loops.Index), b.object(source)
-	if value, err := strconv.ParseInt(source, 10, 64); err == nil {
-		p.Value, p.Sealed = index(value), true
-		return p
-	}
-	root, typ := b.rootOf(object), b.typeAt(object)
-	if !strings.HasPrefix(source, "len(") {
-		p.Label = object
-	}
-	p.Sealed = b.calls && root != nil && root.Kind() != types.PackageVar && !slices.Contains(b.roots, root)
-	switch {
-	case strings.HasPrefix(source, "len("):
+	p, o := b.newPort(in.Source, loops.Index), in.object
+	b.inputOf[p], p.Sealed = in, b.calls && b.isOwn(o)
+	switch typ := b.typeAt(o.text); {
+	case in.form == length:
+	case in.form == literal:
+		p.Value, p.Sealed = index(in.Hint), true
+	case in.form == longestRow:
+		p.Value, p.Sealed = b.lengthPort(o.element("0")), true
+	case in.form != content: // the stub leaves nothing nil that it is asked about
+		p.Type, p.Boolean, p.Value = loops.Uint8, true, index(0)
+		if in.form == isNotNil {
+			p.Value = index(1)
+		}
 	case b.storedAs(typ) != 0:
-		p.Type, p.Boolean = b.storedAs(typ), b.isBool(typ)
-		if root != nil && root.Name() == source && p.Type.IsInteger() {
-			p.Value = b.steadyValue(root)
+		p.Label, p.Type, p.Boolean = o.text, b.storedAs(typ), b.isBool(typ)
+		if o.owner == nil && o.root != nil && p.Type.IsInteger() && !p.Boolean {
+			p.Value = b.steadyValue(o.root)
 		}
 	default:
-		b.shapeArray(p, object, typ)
+		p.Label = o.text
+		b.shapeArray(p, o, typ)
 	}
 	return p
 }
 
-func (b *binder) shapeArray(p *loops.Port, object string, typ types.Type) {
+// isOwn reports whether o is reached from a variable of the function that the stub does not have.
+func (b *binder) isOwn(o outside) bool {
+	return o.root != nil && o.root.Kind() != types.PackageVar && !slices.Contains(b.roots, o.root)
+}
+
+// lengthPort returns the value of the port for len(o).
+func (b *binder) lengthPort(o outside) *loops.Expr {
+	return loops.Ref(b.port(b.inputs[b.size(o).Var.Source]).Var)
+}
+
+func (b *binder) shapeArray(p *loops.Port, o outside, typ types.Type) {
 	if p.Type = b.numbersIn(typ); p.Type == 0 {
 		return
 	}
 	if array, ok := b.shape(typ).(*types.Array); ok {
 		p.Lengths, p.Bounded = []*loops.Expr{index(array.Len())}, true
 	} else {
-		p.Lengths, p.Sliced = []*loops.Expr{loops.Ref(b.port("len(" + object + ")").Var)}, true
+		p.Lengths, p.Sliced = []*loops.Expr{b.lengthPort(o)}, true
 	}
 	element := b.elementOf(typ)
 	if b.isGrid(typ) {
-		p.Lengths, p.Rows, p.Sliced = append(p.Lengths, loops.Ref(b.port("len("+p.Source+"[0])").Var)), p.Var, true
+		p.Lengths, p.Rows, p.Sliced = append(p.Lengths, b.lengthPort(o.element("0"))), p.Var, true
 		element = b.elementOf(element)
 	}
 	if p.Rank, p.Boolean = len(p.Lengths), b.isBool(element); b.storedAs(element) == 0 {
@@ -169,65 +181,29 @@ func (b *binder) shapeArray(p *loops.Port, object string, typ types.Type) {
 	}
 }
 
-func (b *binder) rootOf(object string) *types.Var {
-	e, _ := parser.ParseExpr(object)
-	for n := range ast.Preorder(e) {
-		if id, ok := n.(*ast.Ident); ok {
-			v, _ := b.visible(id.Name).(*types.Var)
-			return v
-		}
+// steadyValue returns what an integer variable is declared as, over ports, if it keeps that value. Else it returns nil.
+func (b *binder) steadyValue(v *types.Var) (value *loops.Expr) {
+	if e := b.steadyVariables()[v]; e != nil {
+		t := b.newTranslator([]ast.Stmt{&ast.EmptyStmt{Semicolon: b.start}}, b.region.Pos, facts{})
+		t.typeArgs = b.typeArgs
+		_ = attempt(func() { value = b.overPorts(t, t.number(e)) }) // if it is refused, the variable gets a size of its own
 	}
-	return nil
+	return value
 }
 
-// steadyValue returns what an integer variable is declared as, over ports, if it keeps that value.
-func (b *binder) steadyValue(v *types.Var) *loops.Expr {
-	var value ast.Expr
-	isIt := func(e ast.Expr) bool {
-		id, _ := ast.Unparen(e).(*ast.Ident)
-		return id != nil && b.info.ObjectOf(id) == v
-	}
-	for n := range ast.Preorder(b.decl.Body) {
-		switch n := n.(type) {
-		case *ast.AssignStmt:
-			if i := slices.IndexFunc(n.Lhs, isIt); i >= 0 && (n.Lhs[i].Pos() != v.Pos() || len(n.Lhs) != len(n.Rhs)) {
-				return nil
-			} else if i >= 0 {
-				value = n.Rhs[i]
-			}
-		case *ast.IncDecStmt:
-			if isIt(n.X) {
-				return nil
-			}
-		case *ast.UnaryExpr:
-			if n.Op == token.AND && isIt(n.X) {
-				return nil
-			}
-		}
-	}
-	return b.integer(value)
-}
-
-// integer translates arithmetic on constants, variables, fields and lengths. Else it returns nil.
-func (b *binder) integer(e ast.Expr) *loops.Expr {
-	if e == nil || !b.storedAs(b.info.TypeOf(e)).IsInteger() {
-		return nil
-	}
-	if value := b.info.Types[e].Value; value != nil {
-		number, _ := constant.Int64Val(constant.ToInt(value))
-		return index(number)
-	}
-	switch e := ast.Unparen(e).(type) {
-	case *ast.BinaryExpr:
-		op := map[token.Token]loops.Op{token.ADD: loops.Add, token.SUB: loops.Sub, token.MUL: loops.Mul, token.QUO: loops.Div}[e.Op]
-		if x, y := b.integer(e.X), b.integer(e.Y); op != 0 && x != nil && y != nil {
-			return loops.Apply(op, x, y)
-		}
-	case *ast.Ident, *ast.SelectorExpr, *ast.CallExpr:
-		source := types.ExprString(e)
-		object := b.object(source)
-		if root := b.rootOf(object); root != nil && !strings.Contains(object, "(") && b.typeAt(object) != types.Typ[types.Invalid] {
-			return loops.Ref(b.port(source).Var).As(loops.Index)
+// overPorts returns integer arithmetic on the inputs of t as Indexes, over their ports. Else it returns nil.
+func (b *binder) overPorts(t *translator, e *loops.Expr) *loops.Expr {
+	switch {
+	case !e.Type.IsInteger():
+	case e.Op == loops.Const:
+		return index(e.Int)
+	case e.Op == loops.Load && e.Var.Rank == 0 && e.Var.Source != "":
+		return loops.Ref(b.port(t.inputs[e.Var.Source]).Var).As(loops.Index)
+	case e.Op == loops.Convert:
+		return b.overPorts(t, e.Args[0])
+	case e.Op == loops.Add || e.Op == loops.Sub || e.Op == loops.Mul || e.Op == loops.Div:
+		if x, y := b.overPorts(t, e.Args[0]), b.overPorts(t, e.Args[1]); x != nil && y != nil {
+			return loops.Apply(e.Op, x, y)
 		}
 	}
 	return nil
@@ -235,30 +211,30 @@ func (b *binder) integer(e ast.Expr) *loops.Expr {
 
 // connect adds the statements that give a port's data to its variable, and take its results.
 func (b *binder) connect(p *loops.Port) {
-	object := b.object(p.Source)
-	root := b.rootOf(object)
-	isLength := strings.HasPrefix(p.Source, "len(")
-	if root != nil && root.Kind() != types.PackageVar && !slices.Contains(b.roots, root) || isLength && b.isLengthOfArray(p) {
+	in := b.inputOf[p]
+	o := in.object
+	if b.isOwn(o) || in.form == length && b.isLengthOfArray(p) {
 		return // it only serves to compute another
 	}
-	e, _ := parser.ParseExpr(object)
-	b.reach(e)
+	b.reach(o)
 	switch {
-	case isLength:
-		b.setup = append(b.setup, b.order("lengthen", p, object))
+	case in.form == length:
+		b.setup = append(b.setup, b.order("lengthen", p, o.text))
+	case in.form != content:
+		b.reach(o.target())
 	case p.Rank == 0:
-		b.setup = append(b.setup, b.order("set", p, object))
+		b.setup = append(b.setup, b.order("set", p, o.text))
 	default:
-		var lengths []string
+		arguments := o.text
 		for _, length := range p.Lengths {
 			if length.Op == loops.Load {
-				lengths = append(lengths, fmt.Sprint(slices.Index(b.ports, b.port(length.Var.Source))))
+				arguments += fmt.Sprint(", ", slices.Index(b.ports, loops.PortOf(b.ports, length.Var)))
 			}
 		}
-		b.setup = append(b.setup, b.order("array", p, strings.Join(append([]string{object}, lengths...), ", ")))
+		b.setup = append(b.setup, b.order("array", p, arguments))
 	}
 	if p.LiveOut && (p.Rank == 0 || p.Bounded && p.Rows == nil) {
-		b.finish, b.results[root] = append(b.finish, b.order("keep", p, object)), true
+		b.finish, b.results[o.root] = append(b.finish, b.order("keep", p, o.text)), true
 	}
 }
 
@@ -272,22 +248,10 @@ func (b *binder) order(verb string, p *loops.Port, object string) string {
 	return fmt.Sprintf("polyloopPorts.%s(%d, &%s)", verb, slices.Index(b.ports, p), object)
 }
 
-// reach makes all exist that lies on the way to e.
-func (b *binder) reach(e ast.Expr) {
-	var owner ast.Expr
-	least := "0"
-	switch e := ast.Unparen(e).(type) {
-	case *ast.SelectorExpr:
-		owner = e.X
-	case *ast.StarExpr:
-		owner = e.X
-	case *ast.IndexExpr:
-		owner, least = e.X, types.ExprString(e.Index)
-	default:
-		return
-	}
-	if text := types.ExprString(owner); b.typeAt(text) != types.Typ[types.Invalid] { // as that of a package is
-		b.reach(owner)
-		b.setup = append(b.setup, fmt.Sprintf("polyloopPorts.reach(&%s, int(%s))", text, least))
+// reach makes all exist that lies on the way to o.
+func (b *binder) reach(o outside) {
+	if o.owner != nil {
+		b.reach(*o.owner)
+		b.setup = append(b.setup, fmt.Sprintf("polyloopPorts.reach(&%s, int(%s))", o.owner.text, cmp.Or(o.index, "0")))
 	}
 }

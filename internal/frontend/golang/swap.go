@@ -72,9 +72,9 @@ func (t *translator) buffer(e ast.Expr) []*loops.Var {
 	if !ok {
 		panic(t.refuse(e, "declare it in the loop, as in row := a[i*n:]", "the loop assigns a part of a slice to a variable outside it"))
 	}
-	parts := []*loops.Var{t.array(e, o, t.typeOf(e)), t.size(o.text).Var}
+	parts := []*loops.Var{t.array(e, o, t.typeOf(e)), t.size(o).Var}
 	if parts[0].Rows != nil {
-		parts = append(parts, t.size(o.text+"[0]").Var)
+		parts, t.measured[o.text] = append(parts, t.size(o.element("0")).Var), true
 	}
 	return parts
 }
@@ -129,7 +129,7 @@ func (t *translator) unswap(at ast.Node) {
 		return
 	}
 	t.checkOwners(at)
-	if !slices.ContainsFunc(t.swapped, func(o outside) bool { return o.shared || o.root == nil || t.isLiveAfter(o.root, t.start, t.end) }) {
+	if !slices.ContainsFunc(t.swapped, t.outlives) {
 		return
 	}
 	trips := spellCount(rotation.Trips)
@@ -151,6 +151,7 @@ func (t *translator) unswap(at ast.Node) {
 // checkOwners refuses a region in which a swapped slice may have a second name, as g.cur has in h.cur.
 // Two variables, or two fields of one struct, are sure to differ.
 func (t *translator) checkOwners(at ast.Node) {
+	// A variable of this package has no owner, and a target or an element shares its with nothing else.
 	owner := func(text string) string { return text[:strings.LastIndexAny(text, ".])")+1] }
 	for _, o := range t.swapped {
 		for _, other := range t.reachable {

@@ -10,15 +10,15 @@ import (
 	"polyloop/internal/loops"
 )
 
-// A translator reads one region. It refuses by a panic, which region recovers.
+// A translator reads one region. It refuses by a panic, which attempt recovers.
 type translator struct {
 	*function
 	start, end token.Pos
 	region     *loops.Region
 
-	inputs map[string]*loops.Var    // by their Source
-	flags  []*loops.Var             // the inputs that are bools
-	rows   map[string][]*loops.Expr // those that are chosen from each slice of slices; nil for any
+	inputs   map[string]input         // by their Source
+	rows     map[string][]*loops.Expr // those that are chosen from each slice of slices; nil for any
+	measured map[string]bool          // the slices of slices with a row whose length serves as a value
 	facts
 
 	swapped   []outside // the slices that the region assigns
@@ -28,10 +28,12 @@ type translator struct {
 	depth  int          // of that list
 	locals map[types.Object]local
 	steps  int // taken so far
+	// inCondition is set where only requirements may be emitted, as the expression may be skipped or repeated.
+	inCondition bool
 	// nonzero holds the scalars that the ifs around the statement in hand have found not to be 0.
 	nonzero []*loops.Var
 
-	callers   []*ast.FuncDecl          // the functions that are being inlined
+	callers   []callee                 // the functions that are being inlined
 	suspended []map[types.Object]local // the locals of what called each
 	typeArgs  map[*types.TypeParam]types.Type
 }
@@ -40,11 +42,12 @@ type translator struct {
 type facts struct {
 	written map[string]bool
 	fixed   map[string]bool // the slices of slices that the region takes only invariant rows of
+	even    map[string]bool // those whose rows must have one length
 }
 
 func (t *translator) learn() facts {
 	t.written = sourcesWrittenBy(t.region.Body)
-	learnt := facts{t.written, map[string]bool{}}
+	learnt := facts{t.written, map[string]bool{}, t.measured}
 	for source, rows := range t.rows {
 		learnt.fixed[source] = !slices.ContainsFunc(rows, func(row *loops.Expr) bool { return row == nil || t.spell(row) == "" })
 	}
@@ -72,39 +75,55 @@ func (t *translator) refuse(n ast.Node, hint, format string, args ...any) refusa
 	return refusal{d}
 }
 
-// region translates a run of statements twice, the first time to learn the facts.
-func (f *function) region(list []ast.Stmt, at diag.Pos) (region *loops.Region) {
-	start, end := list[0].Pos(), list[len(list)-1].End()
-	blank := func() *loops.Region {
-		return &loops.Region{Pos: at, Func: f.label, Start: f.offset(start), End: f.offset(end), FuncStart: f.offset(f.decl.Pos()), Wraps: true}
+// region translates a run of statements.
+func (f *function) region(list []ast.Stmt, at diag.Pos) *loops.Region {
+	t := f.newTranslator(list, at, facts{})
+	if why := attempt(func() { t = t.read(list) }); why != nil {
+		refused := f.newTranslator(list, at, facts{}).region
+		refused.Refusal = why
+		return refused
 	}
+	return t.region
+}
+
+func (f *function) newTranslator(list []ast.Stmt, at diag.Pos, known facts) *translator {
+	start, end := list[0].Pos(), list[len(list)-1].End()
+	return &translator{function: f, start: start, end: end, facts: known,
+		region: &loops.Region{Pos: at, Func: f.label, Start: f.offset(start), End: f.offset(end), FuncStart: f.offset(f.decl.Pos()), Wraps: true},
+		inputs: map[string]input{}, rows: map[string][]*loops.Expr{}, measured: map[string]bool{}, locals: map[types.Object]local{}}
+}
+
+// read goes over the statements twice, the first time to learn the facts. It returns the second translator.
+func (t *translator) read(list []ast.Stmt) *translator {
+	if t.unsettled != nil {
+		panic(refusal{t.unsettled})
+	}
+	t.checkBuiltins(list[0])
+	t.pass(list)
+	t = t.newTranslator(list, t.region.Pos, t.learn())
+	t.pass(list)
+	t.unswap(list[0])
+	return t
+}
+
+func (t *translator) pass(list []ast.Stmt) {
+	t.assume(list[0], t.instance)
+	t.region.Body = t.nested(func() { t.statements(list, token.ILLEGAL) })
+}
+
+// attempt returns the reason if translate refuses.
+func attempt(translate func()) (why *diag.Diagnostic) {
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
 		case refusal:
-			region = blank()
-			region.Refusal = r.Diagnostic
+			why = r.Diagnostic
 		default:
 			panic(r)
 		}
 	}()
-	if f.unsettled != nil {
-		panic(refusal{f.unsettled})
-	}
-	var known facts
-	var t *translator
-	for range 2 {
-		region = blank()
-		t = &translator{function: f, start: start, end: end, region: region, facts: known, rows: map[string][]*loops.Expr{},
-			inputs: map[string]*loops.Var{}, locals: map[types.Object]local{}}
-		t.checkBuiltins(list[0])
-		t.assume(list[0], f.instance)
-		region.Body = t.nested(func() { t.statements(list, token.ILLEGAL) })
-		known = t.learn()
-		t.passFlags()
-	}
-	t.unswap(list[0])
-	return region
+	translate()
+	return nil
 }
 
 // checkBuiltins makes sure that the call of a kernel can be spelled where the region stands.
@@ -136,41 +155,15 @@ func sourcesWrittenBy(body []loops.Stmt) map[string]bool {
 
 func variablesWrittenBy(body []loops.Stmt) map[*loops.Var]bool {
 	written := map[*loops.Var]bool{}
+	loops.WalkStores(body, func(v *loops.Var, _ diag.Pos) { written[v] = true })
 	loops.Walk(body, func(s loops.Stmt) {
-		switch s := s.(type) {
-		case *loops.Assign:
-			written[s.Target.Var] = true
-		case *loops.For:
-			written[s.Counter] = true
-		case *loops.Rebind:
-			for _, v := range s.Targets {
+		if swap, ok := s.(*loops.Rebind); ok {
+			for _, v := range swap.Targets {
 				written[v] = true
 			}
 		}
 	})
 	return written
-}
-
-// passFlags makes bytes of the bools that are passed by value.
-func (t *translator) passFlags() {
-	for _, v := range t.flags {
-		if t.written[v.Source] || v.Shared {
-			v.LiveOut = true
-		} else {
-			v.Source = t.prefix + "Bit(" + v.Source + ")"
-		}
-	}
-}
-
-// input returns the variable with the Source of v, which is v if there is none yet.
-func (t *translator) input(v loops.Var) *loops.Var {
-	if t.inputs[v.Source] == nil {
-		if v.Name == "" {
-			v.Name = asciiName(v.Source)
-		}
-		t.inputs[v.Source] = &v
-	}
-	return t.inputs[v.Source]
 }
 
 func addOnce(list *[]string, text string) {
@@ -202,22 +195,31 @@ func (t *translator) nested(translate func()) []loops.Stmt {
 
 // when translates a part of an expression that is evaluated only if cond holds.
 func (t *translator) when(cond *loops.Expr, translate func()) {
-	if required := t.nested(translate); len(required) > 0 {
+	if required := t.requirementsOf(translate); len(required) > 0 {
 		t.emit(&loops.If{Cond: cond, Then: required, Pos: cond.Pos})
 	}
 }
 
-// require emits a loops.Require, unless its operands are constants that meet it.
-func (t *translator) require(at ast.Node, danger string, ascending ...*loops.Expr) {
+// requirementsOf is nested for a part of a condition.
+func (t *translator) requirementsOf(translate func()) []loops.Stmt {
+	defer func(outer bool) { t.inCondition = outer }(t.inCondition)
+	t.inCondition = true
+	return t.nested(translate)
+}
+
+// require emits a loops.Require and returns it, unless its operands are constants that meet it.
+func (t *translator) require(at ast.Node, danger string, ascending ...*loops.Expr) *loops.Require {
 	least := int64(0)
-	if slices.ContainsFunc(ascending, func(e *loops.Expr) bool {
+	if !slices.ContainsFunc(ascending, func(e *loops.Expr) bool {
 		met := e.Op == loops.Const && e.Int >= least
 		least = e.Int
 		return !met
 	}) {
-		why := diag.At(t.pos(at.Pos()), "%s, and no test before the loops can rule out that panic", danger)
-		t.emit(&loops.Require{Ascending: ascending, Why: why})
+		return nil
 	}
+	r := &loops.Require{Ascending: ascending, Why: diag.At(t.pos(at.Pos()), "%s, and no test before the loops can rule out that panic", danger)}
+	t.emit(r)
+	return r
 }
 
 // spend counts a step, and the size of the expressions that it made.

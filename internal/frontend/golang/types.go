@@ -104,7 +104,7 @@ func (t *translator) countIn(typ types.Type) *loops.Expr {
 	case *types.Array:
 		length := index(shape.Len())
 		if shape.Len() > maxShortArray {
-			length = loops.Ref(t.input(loops.Var{Name: "row" + length.String(), Type: loops.Index, Source: length.String(), Hint: shape.Len()}))
+			length = loops.Ref(t.input(loops.Var{Name: "row" + length.String(), Type: loops.Index, Source: length.String(), Hint: shape.Len()}, literal, outside{}))
 		}
 		return times(length, t.countIn(shape.Elem()))
 	case *types.Struct:
@@ -167,4 +167,15 @@ func times(a, b *loops.Expr) *loops.Expr {
 		return a
 	}
 	return loops.Apply(loops.Mul, a, b)
+}
+
+// constantValue returns that of a constant, or of a sum or product of those that are Indexes.
+func constantValue(e *loops.Expr) (int64, bool) {
+	if e.Type != loops.Index || len(e.Args) != 2 {
+		return e.Int, e.Op == loops.Const && e.Type.IsInteger()
+	}
+	a, isFirst := constantValue(e.Args[0])
+	b, isSecond := constantValue(e.Args[1])
+	value, isKnown := map[loops.Op]int64{loops.Add: a + b, loops.Sub: a - b, loops.Mul: a * b}[e.Op]
+	return value, isFirst && isSecond && isKnown
 }

@@ -10,10 +10,11 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"hash/crc32"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"polyloop/internal/diag"
 )
@@ -58,23 +59,19 @@ func parse(name string, text []byte) (*unit, error) {
 	return u, nil
 }
 
-// prefixFor returns polyloopBoxBlur_ for box_blur.go. No prefix begins with another.
+// prefixFor returns polyloopBoxBlur_ for box_blur.go. No prefix begins with another, so a name
+// that the capitals would not tell from its like, such as boxBlur.go or conv_2d.go, adds a checksum.
 func prefixFor(name string) string {
-	var prefix strings.Builder
-	prefix.WriteString("polyloop")
-	for word := range strings.SplitSeq(strings.TrimSuffix(filepath.Base(name), ".go"), "_") {
-		for i, r := range word {
-			switch {
-			case !isASCIIWord(r):
-				fmt.Fprintf(&prefix, "%X", r)
-			case i == 0:
-				prefix.WriteRune(unicode.ToUpper(r))
-			default:
-				prefix.WriteRune(r)
-			}
+	stem, prefix := strings.TrimSuffix(filepath.Base(name), ".go"), "polyloop"
+	for word := range strings.SplitSeq(asciiName(stem), "_") {
+		if word != "" {
+			prefix += strings.ToUpper(word[:1]) + word[1:]
 		}
 	}
-	return prefix.String() + "_"
+	if !regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z][a-z0-9]*)*$`).MatchString(stem) {
+		prefix += fmt.Sprintf("%08X", crc32.ChecksumIEEE([]byte(stem)))
+	}
+	return prefix + "_"
 }
 
 // check finds the types in the package. Errors count only within marked functions.
@@ -166,7 +163,7 @@ func (u *unit) index(files []*ast.File) {
 // errorIn returns the first type error within n.
 func (u *unit) errorIn(n ast.Node) error {
 	for _, e := range u.errors {
-		if n.Pos() <= e.Pos && e.Pos < n.End() {
+		if spans(n, e.Pos) {
 			return diag.At(u.pos(e.Pos), "%s", e.Msg)
 		}
 	}

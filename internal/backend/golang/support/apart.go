@@ -14,6 +14,7 @@ type Span struct {
 	First, Last int64
 	Begin, End  uint64
 	Written     bool
+	Element     uint64 // if not 0, the size of one, and the span ends early in a row that is short
 }
 
 // Interval is a range of addresses.
@@ -23,7 +24,7 @@ type Interval struct {
 }
 
 // Intervals keeps lists of intervals from one call to the next.
-var Intervals = sync.Pool{New: func() any { return &[]Interval{} }}
+var Intervals = sync.Pool{New: func() interface{} { return &[]Interval{} }}
 
 // Apart reports whether no memory that is written lies in two of the spans, or in two rows.
 func Apart(spans ...Span) bool {
@@ -36,7 +37,13 @@ func Apart(spans ...Span) bool {
 			if s.Rows != nil {
 				start = uint64(uintptr(Row(s.Rows, row)))
 			}
-			*list = append(*list, Interval{start + s.Begin, start + s.End, s.Written})
+			next := Interval{start + s.Begin, start + s.End, s.Written}
+			if s.Element > 0 {
+				next.end = start + min(s.End, s.Element*uint64(RowLength(s.Rows, row)))
+			}
+			if s.Element == 0 || next.begin < next.end {
+				*list = append(*list, next)
+			}
 		}
 	}
 	slices.SortFunc(*list, func(a, b Interval) int { return cmp.Compare(a.begin, b.begin) })

@@ -1,6 +1,6 @@
 // Package support holds the helpers of generated Go code. Nothing calls it: the back end
 // copies the declarations that a file needs, and gives each exported name a prefix.
-// They must compile as Go 1.21 for any architecture.
+// They must compile as Go 1.21 for any architecture, and in a package that has its own "any".
 package support
 
 import (
@@ -9,7 +9,7 @@ import (
 )
 
 // Choose is the conditional operator, for operands that are safe to evaluate.
-func Choose[T any](condition bool, yes, no T) T {
+func Choose[T interface{}](condition bool, yes, no T) T {
 	if condition {
 		return yes
 	}
@@ -33,7 +33,7 @@ func Greatest[T cmp.Ordered](a, b T) T {
 }
 
 // Variable keeps the compiler from taking x for a constant, which may not overflow.
-func Variable[T any](x T) T { return x }
+func Variable[T interface{}](x T) T { return x }
 
 // FloorDiv divides by a positive number and rounds down.
 func FloorDiv(a, b int64) int64 { return a/b + (a%b)>>63 }
@@ -41,4 +41,9 @@ func FloorDiv(a, b int64) int64 { return a/b + (a%b)>>63 }
 // Row returns the address of the first element of row i of a slice of slices.
 func Row(table unsafe.Pointer, i int64) unsafe.Pointer {
 	return *(*unsafe.Pointer)(unsafe.Add(table, i*int64(unsafe.Sizeof([]byte{}))))
+}
+
+// RowLength returns the length of that row.
+func RowLength(table unsafe.Pointer, i int64) int64 {
+	return int64(len(*(*[]byte)(unsafe.Add(table, i*int64(unsafe.Sizeof([]byte{}))))))
 }

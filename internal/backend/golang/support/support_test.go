@@ -37,17 +37,21 @@ func TestApartAgreesWithCountingBytes(t *testing.T) {
 		var touched, written [64]int
 		var spans []Span
 		for range 2 {
-			width, writes := 1+random.IntN(6), random.IntN(2)
+			width, writes, jagged := 1+random.IntN(6), random.IntN(2), random.Uint64N(2)
 			rows := make([][]byte, 1+random.IntN(3))
 			for i := range rows {
 				start := random.IntN(50)
-				rows[i] = memory[start:]
-				for at := start + 2; at < start+2+width; at++ {
+				end := start + 2 + width
+				if rows[i] = memory[start:]; jagged == 1 {
+					rows[i] = rows[i][:random.IntN(10)]
+					end = min(end, start+len(rows[i]))
+				}
+				for at := start + 2; at < end; at++ {
 					touched[at]++
 					written[at] += writes
 				}
 			}
-			spans = append(spans, Span{unsafe.Pointer(&rows[0]), 0, int64(len(rows) - 1), 2, uint64(2 + width), writes == 1})
+			spans = append(spans, Span{unsafe.Pointer(&rows[0]), 0, int64(len(rows) - 1), 2, uint64(2 + width), writes == 1, jagged})
 		}
 		want := true
 		for at := range touched {
