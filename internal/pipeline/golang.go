@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"cmp"
-	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -50,21 +49,29 @@ func optimiseGo(source *frontend.File, targets []target.Target, opts Options) (*
 	if len(source.Functions) == 0 {
 		return result, nil
 	}
-	shown := len(targets) - 1
-	if i := slices.IndexFunc(targets, func(t target.Target) bool { return t.ISA == opts.Target.ISA }); i >= 0 {
-		shown = i
+	plans, err := plan.Parse(opts.PlanFile, opts.Plan)
+	if err != nil {
+		return nil, err
 	}
+	functions := slices.DeleteFunc(slices.Clone(source.Functions), func(f *frontend.Function) bool { return !f.Answers(opts.Func) })
+	outcomes, failures := make([][]goOutcome, len(functions)), make([]error, len(functions))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, f := range functions {
+		group.Go(func() error {
+			outcomes[i], failures[i] = planFunction(source.File, f, targets, plans, opts)
+			return nil
+		})
+	}
+	_ = group.Wait() // it would give the error that came first in time, not in the file
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
+	}
+	shown := slices.IndexFunc(targets, func(t target.Target) bool { return t.ISA == opts.Target.ISA || t.ISA == target.Scalar })
 	twins := backend.NewTwins(source)
-	for _, attempts := range planFunctions(source, targets, opts) {
-		if err := cmp.Or(attempts[0].err, attempts[shown].err); err != nil {
-			return nil, err
-		}
-		result.Nests = append(result.Nests, attempts[shown].nests...)
-		for _, leader := range Optimised(attempts[0].nests...) {
-			result.addRegion(twins, leader, attempts)
-		}
+	for _, outcome := range slices.Concat(outcomes...) {
+		result.add(twins, outcome, targets, shown)
 	}
-	var err error
 	if result.Files, err = twins.Files(); err != nil {
 		return nil, err
 	}
@@ -84,70 +91,23 @@ func goTargets(source *frontend.File) []target.Target {
 	return append(targets, target.Portable())
 }
 
-// A goAttempt is what became of one function on one target.
-type goAttempt struct {
-	target target.Target
-	nests  []Outcome
-	err    error
-}
-
-// planFunctions returns, for each function, an attempt for each target.
-func planFunctions(source *frontend.File, targets []target.Target, opts Options) [][]goAttempt {
-	var all [][]goAttempt
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, f := range source.Functions {
-		if !f.Answers(opts.Func) {
-			continue
-		}
-		attempts := make([]goAttempt, len(targets))
-		all = append(all, attempts)
-		for i, t := range targets {
-			group.Go(func() error {
-				result, err := transform(source.File, optionsFor(f, t, opts))
-				if attempts[i] = (goAttempt{target: t, err: err}); err == nil {
-					attempts[i].nests = result.Nests
-				}
-				return nil
-			})
-		}
-	}
-	_ = group.Wait() // the errors are in the attempts
-	return all
-}
-
-// optionsFor adds a function's directive to the options. A plan on the command line wins.
-func optionsFor(f *frontend.Function, t target.Target, opts Options) Options {
-	opts.Func, opts.Target = f.Label, t
-	opts.Serial, opts.Reassociate = opts.Serial || f.Serial, opts.Reassociate || f.Reassociate
-	given, err := plan.Parse(opts.PlanFile, opts.Plan)
-	if err != nil || f.Plan.Plan == "" {
-		return opts
-	}
-	_, general := given.For(plan.RegionName{Func: f.Label})
-	if !general && !slices.ContainsFunc(given.Regions(), func(name plan.RegionName) bool { return name.Func == f.Label }) {
-		at := f.Plan.Pos // padding makes positions in the plan those in the source
-		padding := strings.Repeat("\n", at.Line-1) + strings.Repeat(" ", at.Column-1)
-		opts.PlanFile, opts.Plan = at.File, fmt.Sprintf("version(%d)%s%s", plan.Version, padding, f.Plan.Plan)
-	}
-	return opts
-}
-
-// addRegion spells a region for each target that has optimised the same statements.
-func (r *GoResult) addRegion(twins *backend.Twins, leader Outcome, attempts []goAttempt) {
+// add spells the kernels of a region, and reports the outcome for one of the targets.
+func (r *GoResult) add(twins *backend.Twins, outcomes goOutcome, targets []target.Target, shown int) {
 	var variants []backend.Variant
-	for _, attempt := range attempts {
-		for _, outcome := range Optimised(attempt.nests...) {
-			if outcome.Name == leader.Name {
-				variants = append(variants, backend.Variant{Target: attempt.target, Kernel: outcome.Kernel, Fuse: outcome.Settings.Reassociate})
-			}
+	for i, o := range outcomes {
+		if o.Refusal == nil {
+			variants = append(variants, backend.Variant{Target: targets[i], Kernel: o.Kernel, Fuse: o.Settings.Reassociate})
 		}
 	}
-	entry, err := twins.Add(variants...)
-	for _, why := range entry.Dropped {
-		r.Dropped = append(r.Dropped, diag.At(leader.Pos, "no kernel for %v", why))
+	reported := outcomes[shown]
+	if len(variants) > 0 {
+		entry, err := twins.Add(variants...)
+		for _, why := range entry.Dropped {
+			r.Dropped = append(r.Dropped, diag.At(reported.Pos, "no kernel for %v", why))
+		}
+		if err != nil {
+			reported.FastPath, reported.Refusal = nil, diag.At(reported.Pos, "%v", err)
+		}
 	}
-	if i := slices.IndexFunc(r.Nests, func(o Outcome) bool { return o.Name == leader.Name }); err != nil && i >= 0 {
-		r.Nests[i].FastPath, r.Nests[i].Refusal = nil, diag.At(leader.Pos, "%v", err)
-	}
+	r.Nests = append(r.Nests, reported)
 }
