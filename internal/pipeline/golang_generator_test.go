@@ -27,6 +27,7 @@ func randomGoFunction(seed uint64) string {
 	w.typ = w.oneOf("float64", "float64", "float32", "float32", "int32", "int", "uint8", "int16", "uint32", "int8", "uint64", "level")
 	w.line("//polyloop:optimize F%d", seed)
 	w.line("func f%d(n, m, k int, flag bool, a, b, c []T, g, h [][]T, u []uint8, s *state[T]) (r T) {", seed)
+	w.line("cell := func(i, j int) T { return h[i][j] }\n_ = cell")
 	steps := w.IntN(8) == 0
 	if steps {
 		w.line("for range 2 {")
@@ -55,6 +56,20 @@ func clamp(i, low, high int) int {
 		return low
 	}
 	return min(i, high)
+}
+
+func checked[E number](s []E, i, size int) E {
+	if i < 0 || i >= size {
+		panic("not in the size")
+	}
+	return s[i]
+}
+
+func total[E number](s []E) (sum E) {
+	for _, v := range s {
+		sum += v
+	}
+	return sum
 }
 
 func larger[E number](x, y E) E {
@@ -178,7 +193,13 @@ func (w *goWriter) statement() {
 	if w.IntN(3) == 0 {
 		target = w.oneOf(slices.Concat(w.scalars, w.scalars, []string{"r", "s.total"})...)
 	}
-	switch w.IntN(12) {
+	switch w.IntN(14) {
+	case 5:
+		w.line("%s += total(%s[%s:][:%s])", target, w.oneOf("a", "b"), w.counter().name, w.oneOf("k", "3"))
+	case 6:
+		pair := w.fresh("pair")
+		w.line("%s := [2]T{%s}\nfor e := range %[1]s {\n%[1]s[e] += %[1]s[1-e] + b[%[3]s+e]\n}", pair, w.value(1), w.counter().name)
+		w.line("%s -= %s[1]", target, pair)
 	case 0:
 		w.line("if %s {\n%s = %s\n}", w.condition(), target, w.value(2))
 	case 1:
@@ -203,6 +224,9 @@ func (w *goWriter) condition() string {
 func (w *goWriter) operand() string {
 	if w.IntN(4) == 0 {
 		return w.oneOf(slices.Concat(w.scalars, []string{"s.scale", "T(" + w.counter().name + ")", "T(u[" + w.counter().name + "])"})...)
+	}
+	if c := w.counter(); w.IntN(12) == 0 {
+		return w.oneOf("checked(b, "+w.index(c)+", "+w.oneOf(c.size, "n")+")", "cell("+w.counter().name+", "+w.index(c)+")")
 	}
 	return w.element("a", "b", "b", "b", "c")
 }

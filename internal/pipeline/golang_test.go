@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,7 +21,7 @@ import (
 var goNests = flag.Uint64("go-nests", 12, "how many random Go functions to try")
 
 // goBatch is the number of functions in one program.
-const goBatch = 20
+const goBatch = 50
 
 // A goProgram is a module with the driver, a file of functions and their twins.
 type goProgram struct {
@@ -59,8 +61,8 @@ func newGoProgram(t *testing.T, source string) goProgram {
 // this CPU can run. It returns the functions in which a fast path ran.
 func (p goProgram) expectSame(t *testing.T) map[string]bool {
 	t.Helper()
-	build := exec.Command(testenv.Tool(t, "go"), "build", "-o", "trial.exe", "-tags", "polyloop_trace")
-	build.Dir = p.dir
+	build := exec.Command(testenv.Tool(t, "go"), "build", "-o", "trial.exe", "-tags", "polyloop_trace", "-gcflags=-dwarf=false", "-ldflags=-s -w")
+	build.Dir, build.Env = p.dir, append(os.Environ(), "GOGC=400")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
@@ -68,7 +70,7 @@ func (p goProgram) expectSame(t *testing.T) map[string]bool {
 	for _, disabled := range []string{"", "cpu.avx512f=off", "cpu.avx2=off"} {
 		var trace bytes.Buffer
 		run := exec.Command(filepath.Join(p.dir, "trial.exe"))
-		run.Stderr, run.Env = &trace, append(os.Environ(), "GOMAXPROCS=3", "GODEBUG="+disabled)
+		run.Stderr, run.Env = &trace, append(os.Environ(), "GOMAXPROCS=3", "GOGC=400", "GODEBUG="+disabled)
 		if out, err := run.Output(); err != nil {
 			crash := regexp.MustCompile(`(?m)^polyloop: .*\n`).ReplaceAllString(trace.String(), "")
 			t.Errorf("GODEBUG=%s: %v\n%s%.2000s", disabled, err, out, crash)
@@ -108,7 +110,7 @@ func TestRandomGo(t *testing.T) {
 // stay as it is, for the reason in the comment above it; in all others the outermost loop must be optimised.
 func TestGoIdioms(t *testing.T) {
 	t.Parallel()
-	forEachFile(t, checkIdioms, "testdata/golang/idioms.go", "testdata/golang/swaps.go")
+	forEachFile(t, checkIdioms, "testdata/golang/idioms.go", "testdata/golang/swaps.go", "testdata/golang/calls.go", "testdata/golang/jagged.go")
 }
 
 func checkIdioms(t *testing.T, _ string, source []byte) {
@@ -126,6 +128,55 @@ func checkIdioms(t *testing.T, _ string, source []byte) {
 			t.Errorf("%s: want the reason %q, got %q", f.Name, want, reasons)
 		} else if !refused && (reasons != "" || !ran[f.Label]) {
 			t.Errorf("%s took no fast path: %s", f.Name, reasons)
+		}
+	}
+}
+
+const goProduct = `package p
+
+//polyloop:optimize Product
+func product(n int, a, b, c []float64) {
+	for i := range n {
+		for j := range n {
+			for k := range n {
+				c[i*n+j] += a[i*n+k] * b[k*n+j]
+			}
+		}
+	}
+}
+`
+
+func optimiseProduct(t *testing.T, opts pipeline.Options) *pipeline.GoResult {
+	t.Helper()
+	result, err := pipeline.OptimiseGo("testdata/p.go", []byte(goProduct), opts)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestPrintedGoPlanGivesTheSameFiles(t *testing.T) {
+	opts := pipeline.Options{Target: lookup(t, "x86-64-v4")}
+	first := optimiseProduct(t, opts)
+	opts.PlanFile, opts.Plan = "printed.plan", first.PlanFile()
+	if again := optimiseProduct(t, opts); !reflect.DeepEqual(first.Files, again.Files) {
+		t.Errorf("other files came of\n%s", opts.Plan)
+	}
+}
+
+func TestGoPlanHoldsWhereItsVectorsFit(t *testing.T) {
+	for steps, want := range map[string][]string{
+		"interchange(j, k)":           {"x86-64-v4", "x86-64-v3", "arm64"},
+		"jam(i, 2); vectorise(j, 4)":  {"x86-64-v4", "x86-64-v3", "arm64"},
+		"jam(i, 4); vectorise(j, 12)": {"x86-64-v4", "x86-64-v3"},
+		"jam(i, 5); vectorise(j, 32)": {"x86-64-v4"},
+		"jam(i, 33); vectorise(j, 8)": {"x86-64-v4", "x86-64-v3"}, // it fits nowhere, so it is meant
+	} {
+		for _, name := range []string{"x86-64-v4", "x86-64-v3", "arm64"} {
+			got := optimiseProduct(t, pipeline.Options{Target: lookup(t, name), Plan: steps}).Optimised()[0].Plan.String()
+			if (got == steps) != slices.Contains(want, name) {
+				t.Errorf("for %s, %s became %s", name, steps, got)
+			}
 		}
 	}
 }

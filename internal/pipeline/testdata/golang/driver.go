@@ -7,6 +7,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
+	"unsafe"
 )
 
 type number interface {
@@ -28,6 +30,7 @@ const (
 	short
 	overlapping
 	jagged
+	triangular
 	sharedRows
 	missing
 	negative
@@ -52,13 +55,7 @@ func newWorld[T number](trial uint64) *world[T] {
 		w.n, w.m, w.k = r.IntN(5), r.IntN(5), r.IntN(4)
 	}
 	side := 2*max(w.n, w.m, w.k) + 8
-	w.arena, w.u = make([]T, 7*side*side), make([]uint8, side*side)
-	for i := range w.arena {
-		w.arena[i] = random[T](r, trial%4 == 3)
-	}
-	for i := range w.u {
-		w.u[i] = uint8(r.Uint32())
-	}
+	w.arena, w.u = randoms[T](r, 7*side*side, trial%4 == 3), randoms[uint8](r, side*side, true)
 	rest := w.arena
 	cut := func(length int) []T {
 		part := rest[1 : 1+length : 1+length]
@@ -88,6 +85,11 @@ func (w *world[T]) spoil(r *rand.Rand, flaw int) {
 		w.a, w.b, w.s.data = w.c[r.IntN(3):], w.c[r.IntN(w.m+1):], w.c
 	case jagged:
 		(*rows)[row] = (*rows)[row][:r.IntN(w.m+1)]
+	case triangular: // each row may be just long enough
+		least, slope := []int{0, 1, 2, w.m, w.k}[r.IntN(5)], r.IntN(2)
+		for i, row := range *rows {
+			(*rows)[i] = row[:min(len(row), least+max(slope*i, r.IntN(3)))]
+		}
 	case sharedRows:
 		w.g[row], w.h[r.IntN(w.n+1)] = w.g[r.IntN(w.n+1)], w.g[r.IntN(w.n+1)]
 	case missing:
@@ -97,7 +99,29 @@ func (w *world[T]) spoil(r *rand.Rand, flaw int) {
 	}
 }
 
+// stocks holds random numbers of each kind. Making new ones for each trial would take most of its time.
+var stocks = map[any]any{}
+
+type kind[T number] struct{ extreme bool }
+
+// randoms returns a copy of a random stretch of a stock.
+func randoms[T number](r *rand.Rand, count int, extreme bool) []T {
+	stock, _ := stocks[kind[T]{extreme}].([]T)
+	if stock == nil {
+		source := rand.New(rand.NewPCG(0, 2))
+		stock = make([]T, 1<<18)
+		for i := range stock {
+			stock[i] = random[T](source, extreme)
+		}
+		stocks[kind[T]{extreme}] = stock
+	}
+	return slices.Clone(stock[r.IntN(len(stock)-count):][:count])
+}
+
 func random[T number](r *rand.Rand, extreme bool) T {
+	if T(1)/2 == 0 && extreme {
+		return T(r.Uint64())
+	}
 	if T(1)/2 == 0 {
 		return T(r.Uint64() >> r.IntN(64))
 	}
@@ -124,6 +148,10 @@ func same[T number](x, y T) bool {
 	return x != x && y != y || x == y && math.Signbit(float64(x)) == math.Signbit(float64(y))
 }
 
+func bytesOf[T number](s []T) string {
+	return unsafe.String((*byte)(unsafe.Pointer(&s[0])), len(s)*int(unsafe.Sizeof(s[0])))
+}
+
 var failed bool
 
 // compare tries a function and its twin on data of every kind.
@@ -131,7 +159,8 @@ func compare[T number](name string, first uint64, original, twin function[T]) {
 	for trial := first; trial < first+4*flaws; trial++ {
 		x, y := newWorld[T](trial), newWorld[T](trial)
 		want, got := x.run(original), y.run(twin)
-		for i := 0; i < len(x.arena) && got == want; i++ {
+		identical := bytesOf(x.arena) == bytesOf(y.arena)
+		for i := 0; i < len(x.arena) && got == want && !identical; i++ {
 			if !same(x.arena[i], y.arena[i]) {
 				want, got = fmt.Sprint("element ", i, " = ", x.arena[i]), fmt.Sprint(y.arena[i])
 			}
