@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -19,14 +18,10 @@ func TestCompilers(t *testing.T) {
 			for _, tool := range []string{"make", "cmake", "readelf", "sh"} {
 				testenv.Tool(t, tool)
 			}
-			testscript.Run(t, testscript.Params{
-				Dir:  filepath.Join("testdata", "cc"),
-				Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status},
-				Setup: func(env *testscript.Env) error {
-					env.Setenv("COMPILER", compiler)
-					return os.CopyFS(env.WorkDir, os.DirFS(filepath.Join("..", "..", "examples", "build")))
-				},
-			})
+			testscript.Run(t, scripts("testdata/cc", func(env *testscript.Env) error {
+				env.Setenv("COMPILER", compiler)
+				return os.CopyFS(env.WorkDir, os.DirFS(repository+"/examples/build"))
+			}))
 		})
 	}
 }

@@ -21,14 +21,19 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	testenv.Tool(t, "gcc")
-	testscript.Run(t, testscript.Params{
-		Dir:  "testdata",
+	testscript.Run(t, scripts("testdata", func(*testscript.Env) error { return nil }))
+}
+
+// scripts describes those of a directory, which may use the commands below.
+func scripts(dir string, setup func(*testscript.Env) error) testscript.Params {
+	return testscript.Params{
+		Dir:  dir,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "needs": needs},
 		Setup: func(env *testscript.Env) error {
 			env.Values[currentTest{}] = env.T()
-			return nil
+			return setup(env)
 		},
-	})
+	}
 }
 
 // status is the script command "status N PROGRAM ARGS...", which expects the exit status N.

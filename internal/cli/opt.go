@@ -97,7 +97,7 @@ func (o *optFlags) checkArgs(command *cobra.Command, args []string) error {
 			return errors.New("--check is for Go files and packages")
 		}
 		if len(args) == 0 {
-			return errors.New("opt takes a C file, or Go files and packages such as ./...")
+			return errors.New("opt takes a C file, or Go files and packages")
 		}
 		return oneFile(command, args)
 	}

@@ -3,7 +3,6 @@ package harness
 import (
 	"bytes"
 	"cmp"
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"os"
