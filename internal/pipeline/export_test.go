@@ -11,7 +11,7 @@ import (
 // the first few that are accepted, and the number of counter-examples, each of which it has checked.
 func AcceptedSteps(t *testing.T, text []byte, opts Options, offers []string) (steps string, refuted int) {
 	t.Helper()
-	file, err := frontend.Parse("offers.c", text, frontend.Options{})
+	file, err := frontend.Read("offers.c", text, frontend.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,7 +29,7 @@ func Model(t testing.TB, statements string) *model.Region {
 	t.Helper()
 	shorthand := regexp.MustCompile(`for (\w+) in (\S+)\.\.(\S+)`)
 	text := prologue + shorthand.ReplaceAllString(statements, "for (int $1 = $2; $1 < $3; $1++)") + epilogue
-	file, err := frontend.Parse("f.c", []byte(text), frontend.Options{})
+	file, err := frontend.Read("f.c", []byte(text), frontend.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -59,7 +59,7 @@ func insertions(file *loops.File, kernels []*loops.Kernel, t target.Target) []in
 }
 
 // preludes places the prelude before the first kernel. If another -D could compile a
-// later kernel without that one, it gets a copy, and a guard keeps the first copy only.
+// later kernel without that one, it gets a copy.
 func (l *library) preludes(text []byte, kernels []*loops.Kernel) []insertion {
 	regions, start, depth := []*loops.Region{kernels[0].Region}, kernels[0].Region.FuncStart, 0
 	directives := regexp.MustCompile(`(?:^|[\r\n])[ \t]*#[ \t]*(if|el|endif)`)
@@ -71,10 +71,6 @@ func (l *library) preludes(text []byte, kernels []*loops.Kernel) []insertion {
 		}
 	}
 	prelude := l.prelude()
-	if len(regions) > 1 {
-		guard := l.names.global("POLYLOOP_PRELUDE")
-		prelude = "#ifndef " + guard + "\n#define " + guard + "\n" + prelude + "#endif\n"
-	}
 	var preludes []insertion
 	for _, r := range regions {
 		preludes = append(preludes, linesAbove(text, r, prelude+"\n"))

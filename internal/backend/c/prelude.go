@@ -93,6 +93,9 @@ func (l *library) define(in section, key, text string) string {
 	text = l.placeholder.ReplaceAllStringFunc(text, func(local string) string {
 		return l.names.local(local[1:], func(string) bool { return false })
 	})
+	if strings.Contains(text, "@") { // another output in the translation unit may define it too
+		text = "#ifndef @\n#define @ @\n" + text + "\n#endif"
+	}
 	for line := range strings.SplitSeq(strings.ReplaceAll(text, "@", name), "\n") {
 		l.sections[in].line("%s", line)
 	}
