@@ -13,8 +13,8 @@ import (
 
 // How long the source must take, in cycles, for a kernel to pay even on its first call.
 const (
-	// minCycles pays for the checks and for partial tiles.
-	minCycles = 100_000
+	// coldCycles pays for the checks and for partial tiles.
+	coldCycles = 100_000
 	// cyclesPerOperation pays for fetching the code of a vector operation, and the scalar code around it.
 	cyclesPerOperation = 750
 	// minStreamingCycles applies to a source that compilers vectorise well. Only threads
@@ -22,6 +22,8 @@ const (
 	minStreamingCycles = 1_000_000
 	// cyclesPerBuffer pays for the page faults of one scratch buffer.
 	cyclesPerBuffer = 250_000
+	// repeats is how many entries share those costs, if the region stands in a loop.
+	repeats = 16
 )
 
 // sizeCheck returns the test that the region is large enough to gain.
@@ -32,7 +34,7 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t t
 		if !t.ScalarCompiler && source.streams(leaf.Source) {
 			return size(leaf.Source) * perOperation * float64(leaf.Source.LaneSize()) / compilerLanes
 		}
-		least = minCycles
+		least = 0
 		return max((size(leaf.Source)+libraryWork(leaf.Source))*perOperation, leastChain)
 	})
 	code := 0
@@ -41,7 +43,11 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t t
 			code++
 		}
 	})
-	least = max(least, float64(code*cyclesPerOperation+len(kernel.Scratch)*cyclesPerBuffer))
+	cold := max(coldCycles, float64(code*cyclesPerOperation+len(kernel.Scratch)*cyclesPerBuffer))
+	if g.tree.Region.Source.Repeated {
+		cold /= repeats
+	}
+	least = max(least, cold)
 	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, cycles, number(least))}
 	for _, leaf := range deepest(g.tree.Root()) {
 		for _, level := range leaf.Path {

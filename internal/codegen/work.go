@@ -17,7 +17,7 @@ const (
 	// minThreadedWork pays for waking threads and for moving data between their caches.
 	minThreadedWork = 2_000_000
 	// minWorkPerFork pays for one fork and join of threads that are awake.
-	minWorkPerFork = 60_000
+	minWorkPerFork = 25_000
 )
 
 // threadsPay returns the test that a parallel loop has enough work, in all and each time it is entered.

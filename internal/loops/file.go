@@ -36,6 +36,8 @@ type Region struct {
 	Epilogue []string
 	// Wraps is set if signed arithmetic wraps around, as it does in Go.
 	Wraps bool
+	// Repeated is set if the region stands in a loop, so that most entries find its code and memory warm.
+	Repeated bool
 
 	Directive Directive
 
