@@ -1,8 +1,8 @@
 package presburger
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 )
 
 // A Tuple names the coordinates of the points of a set, as S[i, j] does. Its Name
@@ -18,7 +18,7 @@ func (t *Tuple) space() string {
 	if t == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s[%d]", t.Name, len(t.Dims))
+	return t.Name + "[" + strconv.Itoa(len(t.Dims)) + "]"
 }
 
 func (t *Tuple) dims() []string {
