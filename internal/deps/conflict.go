@@ -34,19 +34,6 @@ func New(region *model.Region) *Analysis {
 	return a
 }
 
-// An allowance counts down how often it may be asked whether a write comes between two other
-// accesses. Such questions can be cubic in the number of statements.
-type allowance int
-
-// fullAllowance is about a second of work.
-const fullAllowance allowance = 20_000
-
-func (a *allowance) spend(writer *model.Statement) {
-	if *a--; *a < 0 {
-		panic(&presburger.LimitError{Reason: "too many statements overwrite parts of " + writer.Write.Array.Name})
-	}
-}
-
 // Between returns all dependences from one leaf to another, direct or not. Packed
 // buffers have none: they hold copies, and the copying leaf carries the dependences.
 func (a *Analysis) Between(tree *schedule.Tree, from, to *schedule.Leaf) []Dependence {

@@ -38,14 +38,14 @@ func (a *Analysis) coverOf(n neighbour) *model.Statement {
 }
 
 func covers(cover, writer *model.Statement) bool {
-	aside, fromPrimed, names := setAside(cover)
+	aside, fromPrimed := setAside(cover)
 	meet := sameCell(writer, &writer.Write, cover, &cover.Write).Substitute(fromPrimed)
 	for _, counter := range writer.Counters()[:sharedLoops(cover, writer)] {
 		meet = meet.And(presburger.EQ(presburger.Var(counter), aside[counter]))
 	}
 	covered := false
 	tooHard := presburger.Try(func() error {
-		covered = writer.Domain.IsSubset(meet.Eliminate(names...))
+		covered = writer.Domain.IsSubset(forSome(cover, meet))
 		return nil
 	})
 	return tooHard == nil && covered

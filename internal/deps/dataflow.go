@@ -89,23 +89,37 @@ func (t *tracer) traceRead(read Read) {
 	reader := read.Statement
 	open := reader.Domain.Substitute(Primes(reader))
 	for r := rank(2 * len(reader.Loops)); r >= 0 && !open.IsEmpty(); r-- {
-		var settled presburger.Set
-		candidates := t.earlier(read, r)
-		for i, c := range candidates {
-			reaching := c.writes.Intersect(open)
-			if reaching.IsEmpty() {
-				continue
-			}
-			settled = settled.Union(reaching.Eliminate(c.writer.Counters()...))
-			if reaching = t.surviving(reaching, i, candidates); !reaching.IsEmpty() {
-				t.found.Flows = append(t.found.Flows, ValueFlow{c.writer, read, reaching.Coalesce()})
-			}
+		for rest := t.earlier(read, r); len(rest) > 0 && !open.IsEmpty(); {
+			split := startOfNearest(rest, r)
+			open, rest = t.settle(read, open, rest[split:]), rest[:split]
 		}
-		open = open.Subtract(settled).Coalesce()
 	}
 	if !open.IsEmpty() {
 		t.found.LiveIn = append(t.found.LiveIn, read)
 	}
+}
+
+// startOfNearest returns the index of the first candidate whose writes may interleave with those of the last.
+// At a rank that the text decides, the candidates before it have all run by then.
+func startOfNearest(candidates []candidate, r rank) int {
+	last := candidates[len(candidates)-1].writer
+	return slices.IndexFunc(candidates, func(c candidate) bool { return r%2 == 1 || c.writer == last || rank(2*sharedLoops(c.writer, last)) > r })
+}
+
+// settle records the flows from the candidates to the open instances of a read, and returns those that none reaches.
+func (t *tracer) settle(read Read, open presburger.Set, candidates []candidate) presburger.Set {
+	var settled presburger.Set
+	for i, c := range candidates {
+		reaching := c.writes.Intersect(open)
+		if reaching.IsEmpty() {
+			continue
+		}
+		settled = settled.Union(reaching.Eliminate(c.writer.Counters()...))
+		if reaching = t.surviving(reaching, i, candidates); !reaching.IsEmpty() {
+			t.found.Flows = append(t.found.Flows, ValueFlow{c.writer, read, reaching.Coalesce()})
+		}
+	}
+	return open.Subtract(settled).Coalesce()
 }
 
 // earlier returns the pairs of a write and a later read of one cell whose order is decided at the given rank.
@@ -140,24 +154,21 @@ func (t *tracer) traceFinal() {
 }
 
 // surviving removes from writes, which are some of those of candidates[own], the ones that any
-// candidate overwrites. The next writer most often overwrites all, so it comes first.
+// candidate overwrites. Names other than the counters of the writers mean the same in all sets.
+// The next writer most often overwrites all, so it comes first.
 func (t *tracer) surviving(writes presburger.Set, own int, candidates []candidate) presburger.Set {
-	for n := 1; n <= len(candidates) && !writes.IsEmpty(); n++ {
-		writes = t.withoutOverwritten(candidate{candidates[own].writer, writes}, candidates[(own+n)%len(candidates)])
-	}
-	return writes
-}
-
-// withoutOverwritten returns the writes of c that no write of the rival's to the same cell follows.
-// Names other than the counters of the two writers mean the same in both sets.
-func (t *tracer) withoutOverwritten(c, rival candidate) presburger.Set {
-	for _, overwriting := range t.conflictsWith(t.writeOf(c.writer), t.writeOf(rival.writer)) {
-		t.contests.spend(rival.writer)
-		aside, fromPrimed, names := setAside(rival.writer)
-		hidden := overwriting.pairs.Substitute(fromPrimed).Intersect(rival.writes.Substitute(aside))
-		if !hidden.Intersect(c.writes).IsEmpty() {
-			c.writes = c.writes.Subtract(hidden.Eliminate(names...))
+	writer := candidates[own].writer
+	for _, rival := range slices.Concat(candidates[own+1:], candidates[:own+1]) {
+		for _, overwriting := range t.conflictsWith(t.writeOf(writer), t.writeOf(rival.writer)) {
+			t.contests.spend(rival.writer)
+			aside, fromPrimed := setAside(rival.writer)
+			hidden := overwriting.pairs.Substitute(fromPrimed).Intersect(rival.writes.Substitute(aside))
+			if rest, changed := without(writes, hidden, rival.writer); changed {
+				if writes = rest; writes.IsEmpty() {
+					return writes
+				}
+			}
 		}
 	}
-	return c.writes
+	return writes
 }

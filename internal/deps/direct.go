@@ -24,9 +24,8 @@ func (a *Analysis) Direct(d Dependence) presburger.Set {
 	next := max(0, slices.IndexFunc(writers, func(s *model.Statement) bool { return a.positions[s] > a.positions[from] }))
 	for _, writer := range slices.Concat(writers[next:], writers[:next]) {
 		for _, between := range a.crossings(d, writer) {
-			if !between.Intersect(pairs).IsEmpty() {
-				_, _, names := setAside(writer)
-				if pairs = pairs.Subtract(between.Eliminate(names...)).Coalesce(); pairs.IsEmpty() {
+			if rest, changed := without(pairs, between, writer); changed {
+				if pairs = rest.Coalesce(); pairs.IsEmpty() {
 					return pairs
 				}
 			}
@@ -45,22 +44,10 @@ func (a *Analysis) crossings(d Dependence, writer *model.Statement) []presburger
 			// The ends of a chain are as far apart as its longer step.
 			if min(first.rank, second.rank) == d.conflict.rank && !a.isScreened(neighbour{writer, forwards}, to, second.rank) {
 				a.crossingsLeft.spend(writer)
-				aside, fromPrimed, _ := setAside(writer)
+				aside, fromPrimed := setAside(writer)
 				found = append(found, first.pairs.Substitute(fromPrimed).Intersect(second.pairs.Substitute(aside)))
 			}
 		}
 	}
 	return found
-}
-
-// setAside names the counters of a third instance, beside the two of a pair. It returns the
-// substitutions that lead there from the plain and from the primed counters, and the names.
-func setAside(s *model.Statement) (fromPlain, fromPrimed map[string]presburger.Expr, names []string) {
-	fromPlain, fromPrimed = map[string]presburger.Expr{}, map[string]presburger.Expr{}
-	for _, counter := range s.Counters() {
-		names = append(names, counter+"''")
-		fromPlain[counter] = presburger.Var(counter + "''")
-		fromPrimed[counter+"'"] = fromPlain[counter]
-	}
-	return fromPlain, fromPrimed, names
 }

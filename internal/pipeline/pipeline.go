@@ -162,7 +162,7 @@ func (e noGain) Unwrap() error { return e.error }
 func (p *problem) withoutGain(failure error) error {
 	cause := "no better order, and no use for vectors or threads, was found"
 	if failure != nil {
-		cause = "only a simple plan went through, as " + diagnose(failure, p.region.Source).Cause
+		cause = "only a simple plan went through (" + diagnose(failure, p.region.Source).Cause + ")"
 	} else if p.Serial {
 		cause = "no better order or use for vectors was found, and threads are off"
 	}
