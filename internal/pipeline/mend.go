@@ -19,11 +19,15 @@ const (
 )
 
 // check applies the user's steps and proves them legal. If they are not, but would be with
-// some skews or shifts, the refusal shows that plan.
+// some expansions, skews or shifts, the refusal shows that plan.
 func (p *problem) check(steps plan.Plan) (*plan.Editor, error) {
 	editor, err := p.tryOut(steps)
 	if refusal := conflictIn(err); refusal != nil {
-		if mended := p.mend(editor.Applied); mended != nil {
+		mended := p.mend(editor.Applied, false)
+		if mended == nil { // copies of an array cost memory, so they are the last resort
+			mended = p.mend(editor.Applied, true)
+		}
+		if mended != nil {
 			refusal.Hint = "this plan is legal: " + mended.String()
 		}
 	}
@@ -48,20 +52,43 @@ func conflictIn(err error) *diag.Diagnostic {
 
 // mend adds steps to an illegal plan until it passes the check, or returns nil. Each goes where
 // the plan is legal for the last time, and answers the counter-example to the next step: the
-// distance (1, -2) in the loops (t, i), for example, asks for skew(i, t, 2).
-func (p *problem) mend(steps plan.Plan) plan.Plan {
+// distance (1, -2) in the loops (t, i), for example, asks for skew(i, t, 2). A conflict on a
+// temporary asks for its expansion, which goes first.
+func (p *problem) mend(steps plan.Plan, expandArrays bool) plan.Plan {
 	for range maxMends {
 		editor, conflict := p.lastLegal(steps)
 		if editor != nil && len(editor.Applied) == len(steps) {
 			return steps
 		}
+		if conflict == nil {
+			return nil
+		}
+		if expandArrays || len(conflict.Cell) == 0 {
+			if expansion := p.expansion(conflict.Array); expansion != nil {
+				steps = slices.Concat(expansion, steps)
+				continue
+			}
+		}
 		var step plan.Step
-		if editor == nil || conflict == nil || presburger.Try(func() error { step = remedy(editor, conflict); return nil }) != nil || step == nil {
+		if presburger.Try(func() error { step = remedy(editor, conflict); return nil }) != nil || step == nil {
 			return nil
 		}
 		steps = slices.Concat(editor.Applied.Absorb(step), steps[len(editor.Applied):])
 	}
 	return nil
+}
+
+// expansion returns the steps that expand(array) stands for, or nil if that is no temporary.
+func (p *problem) expansion(array string) plan.Plan {
+	short, _, err := plan.ParseDirective(diag.Pos{}, "expand("+array+")")
+	if err != nil {
+		return nil
+	}
+	editor, err := p.edit(short)
+	if err != nil {
+		return nil
+	}
+	return editor.Applied
 }
 
 // lastLegal applies the longest beginning of a plan that is legal, and returns the counter-example to one more step.

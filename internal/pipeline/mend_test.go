@@ -15,6 +15,8 @@ func TestMends(t *testing.T) {
 		stencil  = "for i in 1..n for j in 1..n A[i][j] = A[i - 1][j] + A[i][j - 1];"
 		seidel   = "for k in 0..m for i in 1..n for j in 1..n A[i][j] = A[i - 1][j + 1] + A[i][j - 1] + A[i + 1][j + 1];"
 		jacobi   = "for k in 0..m { for i in 1..n y[i] = x[i - 1] + x[i + 1]; for i in 1..n x[i] = y[i]; }"
+		scalar   = "for i in 0..n for j in 0..n { g = 0; for k in 0..m g += B[i][k]; A[i][j] = g; }"
+		buffered = "for i in 0..n { for j in 0..n x[j] = A[i][j]; for j in 0..n A[i][j] = x[n - 1 - j]; }"
 	)
 	for _, test := range []struct{ source, steps, want string }{
 		{diagonal, "interchange(i, j)", "skew(j, i, 1); interchange(i, j)"},
@@ -26,6 +28,9 @@ func TestMends(t *testing.T) {
 		{jacobi, "fuse(i); tile(k, i, 8)", "shift(S1.i, 1); fuse(S0.i, S1.i); skew(i, k, 2); tile(k, i, 8, 8)"},
 		{steep, "skew(j, i); interchange(i, j)", "skew(j, i, 3); interchange(i, j)"},
 		{seidel, "vectorise(j, 4)", "skew(j, i, 1); skew(i, j, 1); vectorise(j, 4)"},
+		{scalar, "tile(i, j, 8)", "expand(g, S0.j); tile(i, j, 8, 8)"},
+		{buffered, "parallel(i)", "expand(x, S0.i); parallel(i)"},
+		{"for i in 0..n g = g * x[i] + 1;", "parallel(i)", ""},
 		{stencil, "reverse(j)", ""},
 		{diagonal, "parallel(i)", ""},
 		{"for i in 1..n for j in 0..n A[i][j] = A[i - 1][n - j];", "interchange(i, j)", ""},
