@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"polyloop/internal/codegen"
-	"polyloop/internal/loops"
 	"polyloop/internal/model"
 	"polyloop/internal/schedule"
 	"polyloop/presburger"
@@ -104,43 +103,9 @@ func (b *builder) nest(statements []statement, d int) {
 }
 
 // sequence divides statements into groups that can run one after the other, because all values
-// of dimension d in one come before all in the next: the components of the graph "may not run later than".
+// of dimension d in one come before all in the next.
 func (b *builder) sequence(statements []statement, d int) [][]statement {
-	n := len(statements)
-	reaches := make([][]bool, n)
-	for i, s := range statements {
-		reaches[i] = make([]bool, n)
-		for j, t := range statements {
-			reaches[i][j] = i == j || d < b.shared && s.mayFollow(t, d)
-		}
-	}
-	for via := range n {
-		for i := range n {
-			for j := range n {
-				reaches[i][j] = reaches[i][j] || reaches[i][via] && reaches[via][j]
-			}
-		}
-	}
-	// The statements of a component reach the same ones, and more than any earlier component does.
-	var groups [][]statement
-	for size := 1; size <= n; size++ {
-		for i, row := range reaches {
-			var group []statement
-			reached := 0
-			for j, s := range statements {
-				if row[j] {
-					reached++
-				}
-				if row[j] && reaches[j][i] {
-					group = append(group, s)
-				}
-			}
-			if reached == size && group[0].Leaf == statements[i].Leaf {
-				groups = append(groups, group)
-			}
-		}
-	}
-	return groups
+	return schedule.Components(statements, func(from, to int) bool { return d < b.shared && statements[to].mayFollow(statements[from], d) })
 }
 
 // mayFollow reports whether some instance of s is no earlier in dimension d than one of t in the same outer iteration.
@@ -149,7 +114,7 @@ func (s statement) mayFollow(t statement, d int) bool {
 	for inner := d; inner < len(t.names); inner++ {
 		primes[dim(inner)] = presburger.Var(dim(inner) + "'")
 	}
-	return !s.Domain.Intersect(t.Domain.Substitute(primes)).And(presburger.GE(presburger.Var(dim(d)), primes[dim(d)])).IsEmpty()
+	return s.Domain.Intersect(t.Domain.Substitute(primes)).Meets(presburger.GE(presburger.Var(dim(d)), primes[dim(d)]))
 }
 
 // commonValue returns dimension d as an expression in the outer ones, if one fits all the statements.
@@ -186,31 +151,3 @@ func (b *builder) enclose(group []statement, d int) {
 		s.Path = append(s.Path, schedule.Level{Loop: loop, At: presburger.Var(dim(d))})
 	}
 }
-
-// formatCode writes loops as iscc does: in C, with min, max and floord.
-func formatCode(code []loops.Stmt, indent string) string {
-	var out strings.Builder
-	for _, s := range code {
-		switch s := s.(type) {
-		case *loops.Assign:
-			fmt.Fprintf(&out, "%s%s;\n", indent, formatExpr(s.Value))
-		case *loops.Declare:
-			fmt.Fprintf(&out, "%sint %s = %s;\n", indent, s.Var.Name, formatExpr(s.Value))
-		case *loops.If:
-			fmt.Fprintf(&out, "%sif (%s)%s", indent, formatExpr(s.Cond), formatBody(s.Then, indent))
-		case *loops.For:
-			fmt.Fprintf(&out, "%sfor (int %s = %s; %s; %[2]s += %[5]d)%s", indent, s.Counter.Name, formatExpr(s.Init), formatExpr(s.Cond), s.Step,
-				formatBody(s.Body, indent))
-		}
-	}
-	return out.String()
-}
-
-func formatBody(body []loops.Stmt, indent string) string {
-	if len(body) == 1 {
-		return "\n" + formatCode(body, indent+"  ")
-	}
-	return " {\n" + formatCode(body, indent+"  ") + indent + "}\n"
-}
-
-func formatExpr(e *loops.Expr) string { return strings.ReplaceAll(e.String(), "floordiv(", "floord(") }

@@ -172,16 +172,14 @@ func (p *parser) primary() (value, error) {
 
 // literal hands the text up to the closing brace to presburger.
 func (p *parser) literal() (result value, err error) {
-	first, isMap := p.peek(), false
+	first := p.peek()
 	end := slices.IndexFunc(p.tokens, func(t token) bool { return t.text == "}" })
 	if end < 0 {
 		return nil, diag.At(first.pos, `this set or map has no closing "}"`)
 	}
 	text := p.pending.String()[first.offset : p.tokens[end].offset+1]
-	if _, body, found := strings.Cut(text, "{"); found {
-		isMap = strings.Contains(body, "->")
-	}
-	if p.tokens = p.tokens[end+1:]; isMap {
+	p.tokens = p.tokens[end+1:]
+	if _, body, _ := strings.Cut(text, "{"); strings.Contains(body, "->") {
 		result, err = presburger.ParseUnionMap(text)
 	} else {
 		result, err = presburger.ParseUnionSet(text)
