@@ -87,7 +87,7 @@ func (l *layout) completeRows(b *block) {
 	const margin = 64
 	unit := l.rowLength(b.port)
 	if b.port.Rank == 1 && b.port.Record > 0 {
-		unit = b.port.Record / b.width
+		unit = fieldsOf(b.port)
 	}
 	if b.port.Bounded {
 		b.cells.high = min(b.cells.high+margin, l.capacity(b.port)-1)
@@ -159,7 +159,7 @@ func (b *block) element(offset int64) string {
 	}
 	suffix, extents := "", slices.Clone(b.extents)
 	if b.port.Record > 0 {
-		fields := b.port.Record / b.width
+		fields := fieldsOf(b.port)
 		suffix, cell = fmt.Sprintf(" at byte %d", cell%fields*b.width), cell/fields
 		if last := len(extents) - 1; last >= 0 {
 			extents[last] /= fields

@@ -227,6 +227,7 @@ func TestGoByHand(t *testing.T) {
 func TestOverlapsShowAMissingCheck(t *testing.T) {
 	for _, test := range []struct{ name, plan, text, want string }{
 		{"f.c", "reverse(i)", "void f(int n, float *a, const float *b) { for (int i = 1; i < n; i++) a[i] = b[i - 1] + 1; }", `^b begins at a\[-?\d+\]$`},
+		{"f.c", "reverse(i)", "struct p { int x, y; }; void f(int n, struct p *a, struct p *b) { for (int i = 1; i < n; i++) a[i].y = b[i - 1].y + 1; }", `^b begins at a`},
 		{"f.c", "interchange(j, i)", "void f(int n, int m, int **a) { for (int j = 1; j < m; j++) for (int i = 0; i < n; i++) a[i][j] += a[i][j - 1]; }", `^two rows of a are one$`},
 		{"f.go", "reverse(i)", "package p\n\nfunc f(a, b []int32) {\nfor i := 1; i < len(a); i++ {\na[i] = b[i-1] + 1\n}\n}\n", `^b begins at a`},
 	} {

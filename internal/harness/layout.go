@@ -141,3 +141,6 @@ func (l *layout) rowLength(port *loops.Port) int64 {
 	}
 	return cells
 }
+
+// fieldsOf returns the number of cells in one element, which is more than 1 for a struct.
+func fieldsOf(port *loops.Port) int64 { return max(1, port.Record/int64(port.Type.Size())) }

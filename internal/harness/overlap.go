@@ -27,21 +27,22 @@ func (l *layout) overlaps() []overlap {
 		if host.Rows != nil && l.footprints[host].cells.length() > 1 {
 			all = append(all, overlap{host: h, guest: h})
 		}
-		row := l.rowLength(host)
+		fields := fieldsOf(host)
+		row := max(l.rowLength(host), fields)
 		for g, guest := range ports {
-			if g == h || !movable(host) || !movable(guest) || guest.Type != host.Type {
+			if g == h || !movable(host) || !movable(guest) || guest.Type != host.Type || guest.Record != host.Record {
 				continue
 			}
 			ours, theirs := l.footprints[host].cells, l.footprints[guest].cells
 			for _, shift := range []int64{0, row, -row, ours.high - theirs.low, ours.low - theirs.high} {
-				all = append(all, overlap{h, g, shift})
+				all = append(all, overlap{h, g, shift / fields * fields})
 			}
 		}
 	}
 	return all
 }
 
-// movable returns a test for plain arrays that may lie anywhere and hold anything, and whose results all count.
+// movable returns a test for arrays that may lie anywhere and hold anything, and whose results all count.
 func (l *layout) movable() func(*loops.Port) bool {
 	constraints := l.shape.constraints()
 	return func(port *loops.Port) bool {
@@ -49,7 +50,7 @@ func (l *layout) movable() func(*loops.Port) bool {
 			holder, _ := l.cellOf(u)
 			return holder == port
 		})
-		isPlain := port.Rank > 0 && port.Rows == nil && port.Record == 0 && !port.Bounded && !port.Sealed
+		isPlain := port.Rank > 0 && port.Rows == nil && !port.Bounded && !port.Sealed
 		return isPlain && !port.Boolean && constraints[port] == 0 && !holdsSize && (port.LiveOut || !l.shape.writes(port))
 	}
 }

@@ -153,7 +153,7 @@ func scaledLength(port *loops.Port, dimension int) *loops.Expr {
 	if length == nil || port.Record == 0 || dimension < port.Rank-1 {
 		return length
 	}
-	return loops.Apply(loops.Mul, length, loops.Int(loops.Index, port.Record/int64(port.Type.Size())))
+	return loops.Apply(loops.Mul, length, loops.Int(loops.Index, fieldsOf(port)))
 }
 
 func (s *shape) define(v *loops.Var, value *loops.Expr) {
