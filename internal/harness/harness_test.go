@@ -45,6 +45,16 @@ func open(t *testing.T, name, text string, opts harness.Options) *harness.Sessio
 	return s
 }
 
+// written returns the path of a new file, alone in its directory.
+func written(t *testing.T, name, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 func build(t *testing.T, subject *harness.Subject, variant harness.Variant) *harness.Program {
 	t.Helper()
 	toolchain := harness.Toolchain{CC: "gcc", Flags: []string{"-O0"}}
@@ -204,10 +214,7 @@ func TestGoByHand(t *testing.T) {
 	testenv.Tool(t, "go")
 	session := func(bound string) *harness.Session {
 		text := "package p\n\nfunc sum(xs []int32) (s int64) {\nfor i := range " + bound + " {\ns += int64(xs[i])\n}\nreturn s\n}\n"
-		name := filepath.Join(t.TempDir(), "sum.go")
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		name := written(t, "sum.go", text)
 		return open(t, name, "", harness.Options{Testing: true, Sizes: harness.Sizes{"xs": 7}})
 	}
 	plain := session("len(xs)")
@@ -231,10 +238,7 @@ func TestOverlapsShowAMissingCheck(t *testing.T) {
 		{"f.c", "interchange(j, i)", "void f(int n, int m, int **a) { for (int j = 1; j < m; j++) for (int i = 0; i < n; i++) a[i][j] += a[i][j - 1]; }", `^two rows of a are one$`},
 		{"f.go", "reverse(i)", "package p\n\nfunc f(a, b []int32) {\nfor i := 1; i < len(a); i++ {\na[i] = b[i-1] + 1\n}\n}\n", `^b begins at a`},
 	} {
-		name := filepath.Join(t.TempDir(), test.name)
-		if err := os.WriteFile(name, []byte(test.text), 0o600); err != nil {
-			t.Fatal(err)
-		}
+		name := written(t, test.name, test.text)
 		subject := must(open(t, name, "", harness.Options{Testing: true, Pipeline: pipeline.Options{Func: "f", Plan: test.plan}}).Regions())(t)[0]
 		variant := harness.Variant{Options: new(subject.Replay())}
 		if verdict := must(verify(t, subject, variant, 20))(t); verdict.Overlapping == 0 {
@@ -258,5 +262,14 @@ func TestOneTrialIsLongerThanAnyTile(t *testing.T) {
 	subject := region(t, "void f(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 4; }", harness.Options{Testing: true})
 	if verdict := must(verify(t, subject, harness.Variant{Options: new(subject.Replay())}, 2))(t); verdict.Largest["n"] < 1<<16 {
 		t.Errorf("the largest trial had %v", verdict.Largest)
+	}
+}
+
+func TestOffsetsGiveWay(t *testing.T) {
+	const text = "package p\n\nfunc f(a []int, x0, x1, y0, y1, left, top, ld int) {\nfor y := y0; y < y1; y++ {\nfor x := x0; x < x1; x++ {\na[(y-top)*ld+x-left]++\n}\n}\n}\n"
+	name := written(t, "f.go", text)
+	subject := must(open(t, name, "", harness.Options{Testing: true, Pipeline: pipeline.Options{Func: "f"}}).Regions())(t)[0]
+	if verdict := must(verify(t, subject, harness.Variant{Options: new(subject.Replay())}, 12))(t); verdict.Skipped > 0 {
+		t.Errorf("%+v", verdict)
 	}
 }

@@ -18,53 +18,84 @@ type reach struct {
 // awkward chooses sizes around the lengths of vectors and tiles. They grow with progress, from 0 to 1.
 // Near the end, one of them starts from the longest, if the models tell what that costs.
 func (s *shape) awkward(given Sizes, progress float64, most reach, random *rand.Rand) (*layout, error) {
-	lengths := []int64{0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 15, 16, 17, 23, 31, 32, 33, 47, 49, 63, 64, 65, 97, 127, 128, 129,
-		193, 255, 257, 385, 511, 513, 769, 1024, 1031, 2053, 4099}
-	choices := min(len(lengths), 3+int(progress*1.2*float64(len(lengths))))
-	wishes, largest := map[*unknown]int64{}, int64(0)
-	var sizes []*unknown
-	for _, u := range s.unknowns {
-		switch {
-		case u.role == size || u.role == window && random.IntN(4) == 0:
-			wishes[u] = lengths[max(random.IntN(choices), random.IntN(choices))]
-			largest = max(largest, wishes[u])
-			sizes = append(sizes, u)
-		case u.role == window:
-			wishes[u] = 1 + random.Int64N(9)
-		default:
-			wishes[u] = max(0, random.Int64N(6)-2)
-		}
-	}
-	if progress > 0.9 && len(sizes) > 0 && !s.whole && !s.hasHidden() {
-		wishes[sizes[random.IntN(len(sizes))]] = most.size
-	}
-	want := func(u *unknown) int64 {
-		if u.isHidden() {
-			return largest
-		}
-		return wishes[u]
+	d := s.drawWishes(progress, random)
+	if progress > 0.9 && len(d.sizes) > 0 && !s.whole && !s.hasHidden() {
+		d.wishes[d.sizes[random.IntN(len(d.sizes))]] = most.size
 	}
 	for {
-		// Early trials may have empty loops.
 		at, err := point(nil), errNoSizes
-		if progress <= 0.15 {
-			at, err = s.choose(s.assumed, given, want)
+		if progress <= 0.15 { // early trials may have empty loops
+			at, err = s.choose(s.assumed, given, d.want)
 		}
 		if err != nil {
-			at, err = s.chooseBest(given, want)
+			at, err = s.chooseBest(given, d.want)
+		}
+		if errors.Is(err, errNoSizes) && d.dropOffset() {
+			continue
 		}
 		var l *layout
 		if err == nil {
 			l, err = s.measure(at)
 		}
-		sizes = slices.DeleteFunc(sizes, func(u *unknown) bool { return wishes[u] <= 3 })
-		if len(sizes) == 0 || err == nil && l.instances <= most.instances && l.bytes <= maxTestBytes {
+		if err == nil && l.instances <= most.instances && l.bytes <= maxTestBytes || !d.shrink(random) {
 			return l, err
 		}
-		// Shrinking one at a time leaves some long enough to span several tiles.
-		u := sizes[random.IntN(len(sizes))]
-		wishes[u], largest = wishes[u]/2|1, largest*3/4
 	}
+}
+
+// A draw holds the wishes of one trial.
+type draw struct {
+	wishes         map[*unknown]int64
+	sizes, offsets []*unknown // that may yet give way
+	largest        int64      // is the wish for what is hidden
+}
+
+func (s *shape) drawWishes(progress float64, random *rand.Rand) *draw {
+	lengths := []int64{0, 1, 2, 3, 4, 5, 7, 8, 9, 13, 15, 16, 17, 23, 31, 32, 33, 47, 49, 63, 64, 65, 97, 127, 128, 129,
+		193, 255, 257, 385, 511, 513, 769, 1024, 1031, 2053, 4099}
+	choices := min(len(lengths), 3+int(progress*1.2*float64(len(lengths))))
+	d := &draw{wishes: map[*unknown]int64{}}
+	for _, u := range s.unknowns {
+		switch {
+		case u.role == size || u.role == window && random.IntN(4) == 0:
+			d.wishes[u] = lengths[max(random.IntN(choices), random.IntN(choices))]
+			d.sizes, d.largest = append(d.sizes, u), max(d.largest, d.wishes[u])
+		case u.role == window:
+			d.wishes[u] = 1 + random.Int64N(9)
+		default:
+			if d.wishes[u] = max(0, random.Int64N(6)-2); u.role == offset && d.wishes[u] > 0 {
+				d.offsets = append(d.offsets, u)
+			}
+		}
+	}
+	return d
+}
+
+func (d *draw) want(u *unknown) int64 {
+	if u.isHidden() {
+		return d.largest
+	}
+	return d.wishes[u]
+}
+
+// dropOffset wishes one more offset to be 0, if one is left. Offsets are chosen before it is known
+// whether they fit each other, as x0 and left must in a[x - left] for x from x0.
+func (d *draw) dropOffset() bool {
+	last := len(d.offsets) - 1
+	if last >= 0 {
+		d.wishes[d.offsets[last]], d.offsets = 0, d.offsets[:last]
+	}
+	return last >= 0
+}
+
+// shrink halves a size, if one is not yet tiny. Taking one at a time leaves some long enough to span several tiles.
+func (d *draw) shrink(random *rand.Rand) bool {
+	if d.sizes = slices.DeleteFunc(d.sizes, func(u *unknown) bool { return d.wishes[u] <= 3 }); len(d.sizes) == 0 {
+		return false
+	}
+	u := d.sizes[random.IntN(len(d.sizes))]
+	d.wishes[u], d.largest = d.wishes[u]/2|1, d.largest*3/4
+	return true
 }
 
 // largest returns the layout in which the open sizes have the largest round value that the budgets allow.
