@@ -19,19 +19,54 @@ const (
 )
 
 // check applies the user's steps and proves them legal. If they are not, but would be with
-// some expansions, skews or shifts, the refusal shows that plan.
+// some distributions, expansions, skews or shifts, the refusal shows that plan.
 func (p *problem) check(steps plan.Plan) (*plan.Editor, error) {
 	editor, err := p.tryOut(steps)
-	if refusal := conflictIn(err); refusal != nil {
-		mended := p.mend(editor.Applied, false)
-		if mended == nil { // copies of an array cost memory, so they are the last resort
-			mended = p.mend(editor.Applied, true)
-		}
-		if mended != nil {
+	refusal, refused := errors.AsType[*diag.Diagnostic](err)
+	if !refused {
+		return editor, err
+	}
+	var applied plan.Plan
+	if editor == nil {
+		applied = p.separate(steps)
+	} else if refusal.Conflict != nil {
+		applied = editor.Applied
+	}
+	// Copies of an array cost memory, so they are the last resort.
+	for _, expandArrays := range []bool{false, true} {
+		if mended := p.mend(applied, expandArrays); mended != nil {
 			refusal.Hint = "this plan is legal: " + mended.String()
+			break
 		}
 	}
 	return editor, err
+}
+
+// separate returns a plan that can be applied, or nil. Before the step that cannot, it distributes
+// the loops around the deepest statement, from the inside out.
+func (p *problem) separate(steps plan.Plan) plan.Plan {
+	editor, _ := p.edit(nil)
+	done := 0
+	for done < len(steps) && editor.Apply(steps[done]) == nil {
+		done++
+	}
+	editor, _ = p.edit(steps[:done]) // the step that failed may have left the tree half changed
+	if len(editor.Tree.Leaves) == 0 {
+		return nil
+	}
+	deepest := slices.MaxFunc(editor.Tree.Leaves, func(a, b *schedule.Leaf) int { return len(a.Path) - len(b.Path) })
+	for depth := len(deepest.Path) - 2; depth >= 0; depth = min(depth-1, len(deepest.Path)-2) { // a loop of one iteration vanishes
+		if len(editor.Tree.Around(deepest, depth).Leaves) == len(editor.Tree.Around(deepest, len(deepest.Path)-1).Leaves) {
+			continue
+		}
+		if editor.Apply(plan.Distribute{Loop: editor.Name(deepest, deepest.Path[depth].Loop.Name)}) != nil {
+			return nil
+		}
+		if whole, err := p.edit(slices.Concat(editor.Applied, steps[done:])); err == nil {
+			return whole.Applied
+		}
+	}
+	return nil
 }
 
 func (p *problem) tryOut(steps plan.Plan) (*plan.Editor, error) {
@@ -55,7 +90,7 @@ func conflictIn(err error) *diag.Diagnostic {
 // distance (1, -2) in the loops (t, i), for example, asks for skew(i, t, 2). A conflict on a
 // temporary asks for its expansion, which goes first.
 func (p *problem) mend(steps plan.Plan, expandArrays bool) plan.Plan {
-	for range maxMends {
+	for mends := 0; len(steps) > 0 && mends < maxMends; mends++ {
 		editor, conflict := p.lastLegal(steps)
 		if editor != nil && len(editor.Applied) == len(steps) {
 			return steps

@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"errors"
 	"strings"
 	"testing"
 
+	"polyloop/internal/diag"
 	"polyloop/internal/plan"
 	"polyloop/internal/testregion"
 )
@@ -29,6 +31,10 @@ func TestMends(t *testing.T) {
 		{steep, "skew(j, i); interchange(i, j)", "skew(j, i, 3); interchange(i, j)"},
 		{seidel, "vectorise(j, 4)", "skew(j, i, 1); skew(i, j, 1); vectorise(j, 4)"},
 		{scalar, "tile(i, j, 8)", "expand(g, S0.j); tile(i, j, 8, 8)"},
+		{scalar, "interchange(j, k)", "expand(g, S0.j); distribute(j); interchange(j, k)"},
+		{scalar, "tile(i, j, k, 8)", "expand(g, S0.j); distribute(j); distribute(i); tile(i, j, k, 8, 8, 8)"},
+		{scalar, "tile(i, 8); permute(k, j, i)", "expand(g, S0.j); tile(i, 8); distribute(j); distribute(i); permute(k, j, i)"},
+		{scalar, "interchange(j, z)", ""},
 		{buffered, "parallel(i)", "expand(x, S0.i); parallel(i)"},
 		{"for i in 0..n g = g * x[i] + 1;", "parallel(i)", ""},
 		{stencil, "reverse(j)", ""},
@@ -41,7 +47,7 @@ func TestMends(t *testing.T) {
 		}
 		steps, _ := document.For(plan.RegionName{})
 		_, err = newProblem(testregion.Model(t, test.source), Options{}).check(steps)
-		if refusal := conflictIn(err); refusal == nil || strings.TrimPrefix(refusal.Hint, "this plan is legal: ") != test.want {
+		if refusal, refused := errors.AsType[*diag.Diagnostic](err); !refused || strings.TrimPrefix(refusal.Hint, "this plan is legal: ") != test.want {
 			t.Errorf("%s: got %v, want the hint %q", test.steps, err, test.want)
 		}
 	}
