@@ -47,6 +47,10 @@ func (x *extractor) assume() error {
 			if e.isSimple() {
 				simple = append(simple, e)
 				assumed = assumed.And(presburger.LT(e.constraints[0].Expr, presburger.Const(0)))
+				if !e.constraints[0].Expr.IsAffine() {
+					// Each copy in an unrolled loop has a division that makes the last one's redundant.
+					assumed = assumed.Simplify()
+				}
 			} else {
 				compound = append(compound, e)
 			}
