@@ -48,7 +48,6 @@ type unit struct {
 
 	taken    map[int]bool                   // the offsets of each #if, #elif and #else whose arm is active
 	unread   []omission                     // of the main file
-	runs     []codeRun                      // of the main file, in order
 	gaps     []gap                          // before each declaration at file scope
 	gapCount map[*cc.FunctionDefinition]int // how many of them come before a function
 	openMP   bool                           // the file has an OpenMP pragma
@@ -87,7 +86,7 @@ func read(name string, text []byte, opts Options) *File {
 	reader := newAbridger(compiler, found.macros)
 	ast := reader.read(func() bool { return compiler.system.accepts(name, text, opts) })
 	u := &unit{source: main, options: opts, headers: compiler.headers, ast: ast, unread: reader.omissions[main], history: found.macros,
-		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{}, runs: found.runs,
+		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{},
 		plans: found.plans, taken: found.taken, nestPlans: map[*loops.Nest][]item{},
 		system: compiler.system, definitions: definitions(ast), origins: map[*loops.Region]map[string]origin{}}
 	u.findGaps()

@@ -45,7 +45,7 @@ func (t *translator) admit(call cc.Node, f *function) {
 	t.checkLinkage(call, f)
 	t.checkSettled(call, file, outline[i])
 	t.checkWishes(call, f, file, outline[i])
-	t.checkWords(call, f, written)
+	t.checkWords(call, f, file, written)
 	walk(f.FunctionDefinition, func(n cc.Node) bool {
 		if specifier, ok := n.(*cc.TypeSpecifier); ok && specifier.Case == cc.TypeSpecifierTypeName {
 			t.pinSpecifiers(specifier)
@@ -97,14 +97,23 @@ func (t *translator) checkWishes(call cc.Node, f *function, file *source, d decl
 	}
 }
 
-// checkWords refuses a function with a name that is hidden at the region, or not yet declared there.
-func (t *translator) checkWords(call cc.Node, f *function, written []item) {
+// checkWords refuses a function with a name that means something else at the region, or nothing yet.
+func (t *translator) checkWords(call cc.Node, f *function, file *source, written []item) {
+	var unlike []string
 	for k, it := range written {
-		changes, isField := t.history.changes[it.text], k > 0 && (written[k-1].text == "." || written[k-1].text == "->")
-		if len(changes) > 1 || len(changes) == 1 && changes[0].time > t.macros.time ||
-			!isField && !f.names[it.text] && (t.fn.names[it.text] || t.isDeclaredLater(it.text)) {
-			refuse(t.pos(call), "rename one of them, or move the function above the region", "%s means one thing in it and another here", it.text)
+		isField := k > 0 && (written[k-1].text == "." || written[k-1].text == "->")
+		if !isField && !f.names[it.text] && (t.fn.names[it.text] || t.isDeclaredLater(it.text)) {
+			unlike = append(unlike, it.text)
 		}
+	}
+	run := file.runAt(written[0].offset)
+	for word := range t.history.reach(words(written)) {
+		if run == nil || !run.macros.lookup(word).equal(t.macros.lookup(word)) {
+			unlike = append(unlike, word)
+		}
+	}
+	if len(unlike) > 0 {
+		refuse(t.pos(call), "rename one of them, or move the function above the region", "%s means one thing in it and another here", slices.Min(unlike))
 	}
 }
 

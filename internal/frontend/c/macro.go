@@ -40,6 +40,11 @@ func parseMacro(words []token, builtin bool) *macro {
 	return m
 }
 
+// equal reports whether two definitions, which may be nil, say the same.
+func (m *macro) equal(n *macro) bool {
+	return m == n || m != nil && n != nil && m.function == n.function && slices.Equal(m.params, n.params) && spell(pieces(m.body)) == spell(pieces(n.body))
+}
+
 // A macroHistory records what each name was defined as, at each time during preprocessing.
 type macroHistory struct {
 	time    int

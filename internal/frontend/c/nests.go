@@ -2,7 +2,6 @@ package c
 
 import (
 	"slices"
-	"sort"
 
 	"modernc.org/cc/v4"
 
@@ -88,15 +87,6 @@ func (f finder) readText() {
 			f.plain[it.offset] = depth == 0 && !f.history.mayReplace(it.text)
 		}
 	}
-}
-
-// runAt returns the active code that holds an offset, or nil.
-func (u *unit) runAt(offset int) *codeRun {
-	i := sort.Search(len(u.runs), func(i int) bool { return u.runs[i].end > offset })
-	if i == len(u.runs) || offset < u.runs[i].start {
-		return nil
-	}
-	return &u.runs[i]
 }
 
 func (f finder) block(block *cc.CompoundStatement) []*nest {

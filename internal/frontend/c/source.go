@@ -19,7 +19,8 @@ type source struct {
 	lineStarts   []int
 	items        []item
 	renumberings []renumbering
-	system       bool // it comes with the compiler
+	runs         []codeRun // the active code, in order, as the survey first met it
+	system       bool      // it comes with the compiler
 }
 
 // bytesPerItem is about what a system header has, most of it comments.
@@ -136,3 +137,12 @@ func (s *source) branches() []*branch {
 }
 
 func (b *branch) holds(index int) bool { return b.open < index && index <= b.close }
+
+// runAt returns the active code that holds an offset, or nil.
+func (s *source) runAt(offset int) *codeRun {
+	i := sort.Search(len(s.runs), func(i int) bool { return s.runs[i].end > offset })
+	if i == len(s.runs) || offset < s.runs[i].start {
+		return nil
+	}
+	return &s.runs[i]
+}

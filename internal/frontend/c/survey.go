@@ -25,7 +25,6 @@ type survey struct {
 	depth    int // of #include
 	macros   *macroHistory
 	markers  []marker
-	runs     []codeRun    // of the main file, if they are active
 	plans    map[int]bool // the offsets of its active plan pragmas
 	taken    map[int]bool // the offsets of its directives that open an active arm
 	computed []HeaderName // the quoted names that it includes through macros
@@ -150,12 +149,9 @@ func (s *survey) trigger(text *strings.Builder, file *source, it item, event fun
 }
 
 func (s *survey) noteRun(file *source, run []item) {
-	if file != s.main {
-		return
-	}
-	s.rereads = s.rereads || s.depth > 0
-	if !s.rereads {
-		s.runs = append(s.runs, codeRun{run[0].offset, run[len(run)-1].next, s.macros.now()})
+	s.rereads = s.rereads || file == s.main && s.depth > 0
+	if isNew := len(file.runs) == 0 || file.runs[len(file.runs)-1].end <= run[0].offset; isNew && (file != s.main || !s.rereads) {
+		file.runs = append(file.runs, codeRun{run[0].offset, run[len(run)-1].next, s.macros.now()})
 	}
 }
 
