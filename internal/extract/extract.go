@@ -74,7 +74,7 @@ type findings struct {
 }
 
 func newExtractor(src *loops.Region) *extractor {
-	body, spans := withoutInduction(inlineTemporaries(src.Body))
+	body, spans := withoutInduction(inlineTemporaries(withExchangesAsChoices(src.Body)))
 	x := &extractor{region: &model.Region{Source: src}, body: body, spans: spans, usage: survey(body), pos: src.Pos,
 		rows: map[*loops.For][]presburger.Expr{}}
 	x.parameters = newParameters(x.usage)

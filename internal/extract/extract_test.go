@@ -20,7 +20,7 @@ var update = flag.Bool("update", false, "rewrite the expected models")
 
 func parse(t *testing.T, name string, source []byte) []*loops.Region {
 	t.Helper()
-	file, err := c.Parse(name, source, c.Options{})
+	file, err := c.Read(name, source, c.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

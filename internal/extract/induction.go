@@ -62,14 +62,14 @@ func steppingIn(body []loops.Stmt) []*loops.Var {
 				otherUses[v]--
 			}
 		})
-		if v.Rank == 0 && v.Type.IsInteger() && !v.Shared && (varSet{v: true}).mentionedBy(a.Value) && !slices.Contains(found, v) {
+		if v.Rank == 0 && v.Type.IsInteger() && !v.Shared && a.Value.Reads(v) && !slices.Contains(found, v) {
 			found = append(found, v)
 		}
 	})
 	found = slices.DeleteFunc(found, func(v *loops.Var) bool { return otherUses[v] == 0 && v.Source != "" })
 	loops.Walk(body, func(s loops.Stmt) {
 		loop, ok := s.(*loops.For)
-		if !ok || loop.Counter.Source != "" || !(varSet{loop.Counter: true}).mentionedBy(loop.Init) || slices.Contains(found, loop.Counter) {
+		if !ok || loop.Counter.Source != "" || !loop.Init.Reads(loop.Counter) || slices.Contains(found, loop.Counter) {
 			return
 		}
 		if written := writtenBy(loop.Body...); slices.ContainsFunc(found, func(v *loops.Var) bool { return written[v] }) {
@@ -105,7 +105,7 @@ func (in *induction) substitute(e *loops.Expr) *loops.Expr {
 	})
 }
 
-func (in *induction) isReadBy(e *loops.Expr) bool { return varSet{in.variable: true}.mentionedBy(e) }
+func (in *induction) isReadBy(e *loops.Expr) bool { return e.Reads(in.variable) }
 
 // isStable reports whether e keeps its value for as long as the loops around it stay in their iteration.
 func (in *induction) isStable(e *loops.Expr) bool {

@@ -114,19 +114,14 @@ func (in *inliner) statement(s loops.Stmt, before, throughout *loops.Expr) loops
 }
 
 func (in *inliner) expr(e, value *loops.Expr) *loops.Expr {
-	if e == nil || !(varSet{in.temporary: true}).mentionedBy(e) {
+	if e == nil || !e.Reads(in.temporary) {
 		return e
 	}
 	if value == nil {
 		in.failed = true
 		return e
 	}
-	rewritten := e.Rewrite(func(e *loops.Expr) *loops.Expr {
-		if e.Var == in.temporary {
-			return value
-		}
-		return nil
-	})
+	rewritten := e.Replace(loops.Ref(in.temporary), value)
 	if !isSmall(rewritten) {
 		in.failed = true
 		return e

@@ -78,7 +78,7 @@ func (x *extractor) mentioned() nameSet {
 func (ps *parameters) loadedBy(e *loops.Expr) []string {
 	var names []string
 	for _, p := range ps.params {
-		if e != nil && (varSet{p.Var: true}).mentionedBy(e) {
+		if e != nil && e.Reads(p.Var) {
 			names = append(names, p.Name)
 		}
 	}

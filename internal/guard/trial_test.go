@@ -38,7 +38,7 @@ use(0%s);
 
 func load(t *testing.T, source string) (*subject, error) {
 	t.Helper()
-	file, err := c.Parse("test.c", []byte(source), c.Options{})
+	file, err := c.Read("test.c", []byte(source), c.Options{})
 	if err != nil {
 		t.Fatalf("%v\n%s", err, source)
 	}

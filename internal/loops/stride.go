@@ -24,7 +24,7 @@ func (s *For) Counted(step *Expr, why *diag.Diagnostic) (counted []Stmt, last *E
 	tested := s.Cond.Args[0].Replace(Ref(counter), s.Init)
 	start, first, bound, stride := s.Init.As(Index), tested.As(Index), s.Cond.Args[1].As(Index), step.As(Index)
 	changing := slices.Collect(maps.Keys(CountStores(s.Body)))
-	if loads([]Stmt{&Require{Ascending: []*Expr{first, bound, stride}}}, changing) || loads([]Stmt{&Declare{Value: bound}}, []*Var{counter}) {
+	if slices.ContainsFunc(changing, Fold(Add, first, bound, stride).Reads) || bound.Reads(counter) {
 		return nil, nil
 	}
 	beyond := Apply(Add, bound, stride) // what is tested never passes this
@@ -59,7 +59,7 @@ func isOffsetFrom(e *Expr, counter *Var) bool {
 	case e.Op == Convert:
 		return e.Type.Size() >= e.Args[0].Type.Size() && e.Args[0].Var == counter
 	case e.Op == Add:
-		return isOffsetFrom(e.Args[0], counter) && !loads([]Stmt{&Declare{Value: e.Args[1]}}, []*Var{counter})
+		return isOffsetFrom(e.Args[0], counter) && !e.Args[1].Reads(counter)
 	}
 	return e.Var == counter
 }

@@ -4,16 +4,21 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"polyloop/internal/diag"
 )
 
-// ValuesAfter returns what some expressions come to after statements that only assign scalars and
+// ValuesAfter returns what some scalars hold after statements that only assign scalars and
 // branch, in terms of what those statements read. After x = a; if (x < 0) x = 0, x is a < 0 ? 0 : a.
 // It returns nil if there is any other statement, or a value of more than limit nodes.
-// The scalars must be of no use before or after the statements.
-func ValuesAfter(body []Stmt, exprs []*Expr, limit int) []*Expr {
-	r := &runner{limit: limit}
-	known := r.run(body, map[*Var]*Expr{})
-	values := slices.Clone(exprs)
+// Any other scalar that the statements assign is taken to have no value before them.
+func ValuesAfter(body []Stmt, scalars []*Expr, limit int) []*Expr {
+	r, known := &runner{limit: limit}, map[*Var]*Expr{}
+	for _, e := range scalars {
+		known[e.Var] = e
+	}
+	known = r.run(body, known)
+	values := slices.Clone(scalars)
 	for i, e := range values {
 		values[i] = r.value(e, known)
 	}
@@ -21,6 +26,26 @@ func ValuesAfter(body []Stmt, exprs []*Expr, limit int) []*Expr {
 		return nil
 	}
 	return values
+}
+
+// AssignAll returns statements that store the values in the targets as if all at once. A value that
+// reads what another of the stores may change is computed before them all.
+func AssignAll(targets, values []*Expr, pos diag.Pos) []Stmt {
+	var saves, stores []Stmt
+	for i, value := range values {
+		others := slices.Delete(slices.Clone(targets), i, i+1)
+		if slices.ContainsFunc(others, func(target *Expr) bool { return value.Reads(target.Var) }) {
+			saved := &Var{Name: targets[i].Var.Name + "_next", Type: value.Type, Pos: pos}
+			saves, value = append(saves, &Declare{Var: saved, Value: value, Pos: pos}), Ref(saved)
+		}
+		stores = append(stores, &Assign{Target: targets[i], Value: value, Pos: pos})
+	}
+	return append(saves, stores...)
+}
+
+// Reads reports whether e loads v, or an element of it.
+func (e *Expr) Reads(v *Var) bool {
+	return e.Op == Load && e.Var == v || slices.ContainsFunc(e.Args, func(arg *Expr) bool { return arg.Reads(v) })
 }
 
 // A runner carries out statements on expressions.
@@ -98,6 +123,7 @@ func ReplaceIn(body []Stmt, old, replacement *Expr) {
 		case *If:
 			replace(&s.Cond)
 		case *Require:
+			replace(&s.Row)
 			for i := range s.Ascending {
 				replace(&s.Ascending[i])
 			}

@@ -58,19 +58,10 @@ type unit struct {
 	origins   map[*loops.Region]map[string]origin // of the inputs, by Source
 }
 
-// Parse translates the regions of the C file with the given name and text.
+// Read translates the regions of the C file with the given name and text.
 //
 // An error is a *diag.Diagnostic and concerns the whole file. A region that cannot be translated
 // has a Refusal.
-func Parse(name string, text []byte, opts Options) (*loops.File, error) {
-	file, err := Read(name, text, opts)
-	if err != nil {
-		return nil, err
-	}
-	return file.File, nil
-}
-
-// Read is Parse for those who need the layout of the text too.
 func Read(name string, text []byte, opts Options) (*File, error) {
 	file, problem := attempt(diag.Pos{File: name}, func() *File { return read(name, text, opts) })
 	if problem != nil {

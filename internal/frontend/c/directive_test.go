@@ -53,11 +53,11 @@ func TestDirectives(t *testing.T) {
 		{"@$I a[i]++;", "t.c:2:1: #pragma polyloop says nothing"},
 		{`_Pragma("polyloop a()") I a[i]++;`, "t.c:1:33: a plan is given with _Pragma"},
 	} {
-		file, err := Parse("t.c", []byte(withPragmas("void f(int n, int *a) { "+expand.Replace(c.body)+" }")), Options{})
+		file, err := Read("t.c", []byte(withPragmas("void f(int n, int *a) { "+expand.Replace(c.body)+" }")), Options{})
 		if err != nil && !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%s\nfails with %v, want %s", c.body, err, c.want)
-		} else if err == nil && directives(file) != c.want {
-			t.Errorf("%s\nhas the plans %s, want %s", c.body, directives(file), c.want)
+		} else if err == nil && directives(file.File) != c.want {
+			t.Errorf("%s\nhas the plans %s, want %s", c.body, directives(file.File), c.want)
 		}
 	}
 }

@@ -54,7 +54,7 @@ func TestBadFiles(t *testing.T) {
 		{strings.Repeat(" ", MaxFileBytes+1), 0, "larger than"},
 	} {
 		name := filepath.Join(t.TempDir(), "t.c")
-		_, err := Parse(name, []byte(withPragmas(c.text)), Options{})
+		_, err := Read(name, []byte(withPragmas(c.text)), Options{})
 		var got *diag.Diagnostic
 		if !errors.As(err, &got) || !strings.Contains(got.Cause, c.want) || got.Pos.File != name || got.Pos.Line != c.line ||
 			got.Hint == "" || strings.Contains(got.Cause, ".go:") {
@@ -71,7 +71,7 @@ func TestHeaders(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := fmt.Sprintf("#include <h.h>\n#include %q\nvoid f(char *a) {«CLEAR(a);»}", filepath.Join(dir, "h.h"))
-	file, err := Parse("t.c", []byte(withPragmas(text)), Options{Includes: []string{dir}, Defines: []string{"SIZE=4"}, UnsignedChar: true})
+	file, err := Read("t.c", []byte(withPragmas(text)), Options{Includes: []string{dir}, Defines: []string{"SIZE=4"}, UnsignedChar: true})
 	if err != nil || file.Regions[0].Refusal != nil {
 		t.Fatal(err, file)
 	}
@@ -127,7 +127,7 @@ func TestUnparsedCodeIsSkipped(t *testing.T) {
 	if refusal := file.Nests[0].ReadThrough(file.Nests[0]).Refusal; refusal.Pos.Line != 1 || !strings.Contains(refusal.Cause, "does not understand") {
 		t.Errorf("f is refused with %v", refusal)
 	}
-	if _, err := Parse("t.c", []byte(text+"int x = ;"), Options{}); err == nil {
+	if _, err := Read("t.c", []byte(text+"int x = ;"), Options{}); err == nil {
 		t.Error("a file that the compiler rejects is read")
 	}
 }

@@ -9,10 +9,10 @@ import (
 )
 
 // parseText parses a file in which « and » stand for the pragmas around a region.
-func parseText(t *testing.T, text string, defines ...string) *loops.File {
+func parseText(t *testing.T, text string, defines ...string) *File {
 	t.Helper()
 	testenv.Tool(t, "cc", "gcc")
-	file, err := Parse("t.c", []byte(withPragmas(text)), Options{Defines: defines})
+	file, err := Read("t.c", []byte(withPragmas(text)), Options{Defines: defines})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"polyloop/internal/diag"
 )
 
-// MaxFileBytes is the size of the largest file that Parse accepts.
+// MaxFileBytes is the size of the largest file that Read accepts.
 const MaxFileBytes = 4 << 20
 
 // The limits keep cc/v4 within a few seconds and 1 GB, and its recursion within the stack.

@@ -148,7 +148,7 @@ func (t *translator) takeStep(loop *loops.For, clauses ...cc.ExpressionNode) (st
 		for _, e := range commaOperands(clause) {
 			// Only a counter's step has to be a number.
 			translate := func() []loops.Stmt { return with(&t.optional, func() []loops.Stmt { return t.effects(e) }) }
-			if d := changedBy(e); d == nil || t.walkers[d] == nil || reads(loop.Cond, t.walkers[d].subscript) {
+			if d := changedBy(e); d == nil || t.walkers[d] == nil || loop.Cond.Reads(t.walkers[d].subscript) {
 				updates = append(updates, with(&t.byValue, translate)...)
 			} else {
 				updates = append(updates, translate()...)
@@ -161,7 +161,7 @@ func (t *translator) takeStep(loop *loops.For, clauses ...cc.ExpressionNode) (st
 			continue
 		}
 		counter := update.Target.Var
-		if counter.Rank > 0 || !reads(loop.Cond, counter) || mentions(updates[i+1:], counter) {
+		if counter.Rank > 0 || !loop.Cond.Reads(counter) || mentions(updates[i+1:], counter) {
 			continue
 		}
 		if !counter.Type.IsInteger() {
@@ -232,7 +232,7 @@ func takeInit(loop *loops.For, clause []loops.Stmt) []loops.Stmt {
 			continue
 		}
 		movable := !mentions(clause[i+1:], loop.Counter)
-		loops.WalkStores(clause[i+1:], func(v *loops.Var, _ diag.Pos) { movable = movable && !reads(value, v) })
+		loops.WalkStores(clause[i+1:], func(v *loops.Var, _ diag.Pos) { movable = movable && !value.Reads(v) })
 		if movable {
 			loop.Init, loop.Declares = value, declares
 			return slices.Delete(clause, i, i+1)
@@ -246,7 +246,7 @@ func takeInit(loop *loops.For, clause []loops.Stmt) []loops.Stmt {
 func adoptInit(body []loops.Stmt) []loops.Stmt {
 	last := len(body) - 1
 	loop, ok := body[last].(*loops.For)
-	if !ok || loop.Declares || !reads(loop.Init, loop.Counter) {
+	if !ok || loop.Declares || !loop.Init.Reads(loop.Counter) {
 		return body
 	}
 	first := last

@@ -31,7 +31,7 @@ func (t *translator) countdown(n *cc.IterationStatement, before []loops.Stmt, co
 	case counter.Var.Rank == 0 && counter.Type.IsInteger() && prefix:
 	case counter.Var.Rank == 0 && wideSigned && toZero && test == loops.NotEqual && t.options.Wraps:
 		limit = loops.Int(loops.Int32, -1) // a negative counter would go all the way round
-	case counter.Var.Rank == 0 && !reads(limit, counter.Var) &&
+	case counter.Var.Rank == 0 && !limit.Reads(counter.Var) &&
 		(wideSigned && (toZero || test == loops.Greater) || unsigned && toZero):
 		test = loops.GreaterEqual
 	default:
@@ -73,7 +73,7 @@ func variableStep(e *loops.Expr, counter *loops.Var) *loops.Expr {
 		return nil
 	}
 	for i, operand := range e.Args {
-		if step, isCounter := stepOf(operand, counter); isCounter && step == 0 && !reads(e.Args[1-i], counter) {
+		if step, isCounter := stepOf(operand, counter); isCounter && step == 0 && !e.Args[1-i].Reads(counter) {
 			return e.Args[1-i]
 		}
 	}
@@ -103,7 +103,7 @@ func (t *translator) checkStrides(body []loops.Stmt) {
 	loops.Walk(body, func(s loops.Stmt) {
 		outer, ok := s.(*loops.For)
 		for _, loop := range t.strides {
-			if ok && outer != loop && reads(loop.Cond, outer.Counter) {
+			if ok && outer != loop && loop.Cond.Reads(outer.Counter) {
 				panic(noConstantStep(loop.Pos, loop.Counter))
 			}
 		}

@@ -162,18 +162,8 @@ func (t *translator) braced(at cc.Node, typ cc.Type, list *cc.InitializerList) [
 	return numbers
 }
 
-// copyStruct translates the assignment of a whole struct. A value that reads what an earlier
-// store may change, as in z = square(z), is computed before them all.
+// copyStruct translates the assignment of a whole struct, which may read it too, as in z = square(z).
 func (t *translator) copyStruct(n *cc.AssignmentExpression) []loops.Stmt {
 	values := t.valuesAs(n.AssignmentExpression, n.Type())
-	targets := t.numbers(n.UnaryExpression, t.object(n.UnaryExpression))
-	var saves, stores []loops.Stmt
-	for i, value := range values {
-		if slices.ContainsFunc(targets[:i], func(target *loops.Expr) bool { return reads(value, target.Var) }) {
-			saved := &loops.Var{Name: targets[i].Var.Name + "_next", Type: value.Type, Pos: t.pos(n)}
-			saves, value = append(saves, &loops.Declare{Var: saved, Value: value, Pos: saved.Pos}), loops.Ref(saved)
-		}
-		stores = append(stores, &loops.Assign{Target: targets[i], Value: value, Pos: t.pos(n)})
-	}
-	return append(saves, stores...)
+	return loops.AssignAll(t.numbers(n.UnaryExpression, t.object(n.UnaryExpression)), values, t.pos(n))
 }

@@ -52,7 +52,7 @@ type translator struct {
 	bulk    []*loops.For // that stand for memset and memcpy
 }
 
-// translate sets the Body, Pins, Anchors, Wraps and Epilogue of region.
+// translate sets the Body of region, and all that goes with it.
 func translate(s *site, region *loops.Region) {
 	written := code(slices.DeleteFunc(slices.Clone(s.between(s.start, s.end)), func(it item) bool { return !s.isActive(it.offset) }))
 	t := &translator{
@@ -83,7 +83,7 @@ func translate(s *site, region *loops.Region) {
 	body, region.Epilogue = t.withoutSwaps(t.withoutDeadFinals(body))
 	t.checkPointersUnused()
 	t.hoistInvariants(body)
-	region.Anchors, region.Wraps = t.anchors(body), t.options.Wraps
+	region.Anchors, region.Wraps, region.Repeated = t.anchors(body), t.options.Wraps, len(s.loops) > 0
 	region.Body, region.Pins = slices.Concat(t.walkStarts(), t.tables, body), t.pins
 	s.origins[region] = t.origins
 }
@@ -136,8 +136,6 @@ func loadsOf(e *loops.Expr) []*loops.Var {
 	})
 	return vars
 }
-
-func reads(e *loops.Expr, v *loops.Var) bool { return slices.Contains(loadsOf(e), v) }
 
 func readsArray(e *loops.Expr) bool {
 	return slices.ContainsFunc(loadsOf(e), func(v *loops.Var) bool { return v.Rank > 0 })

@@ -69,6 +69,18 @@ static void filter(image in, image *out) {
 #pragma endscop
 }
 
+#define ORDER(a, b) if (a > b) { int8_t t = a; a = b; b = t; }
+
+static void median(int n, const int8_t *in, int8_t *out) {
+#pragma scop
+  for (int i = 0; i < n; i++) {
+    int8_t a = in[i], b = in[i + 1], c = in[i + 2];
+    ORDER(a, b) ORDER(b, c) ORDER(a, b)
+    out[i] = b;
+  }
+#pragma endscop
+}
+
 static void relax(int steps, int n, float *u, float *v) {
 #pragma scop
   for (int t = 0; t < steps; t++) {
@@ -90,6 +102,7 @@ int main(void) {
   products(19, a, b, c, b);
   SHOW(c);
   filter((image){41, 9, a}, &(image){43, 9, c});
+  median(999, (int8_t *)a, (int8_t *)c + 2000);
   relax(7, 300, a, b);
   SHOW(a), SHOW(b), SHOW(c), SHOW(calls);
 }
