@@ -75,7 +75,7 @@ func (sc scope) touching(e *loops.Expr) scope {
 	if sc.speculative {
 		return sc
 	}
-	if e.Op == loops.Load && e.Var.Rank > 0 {
+	if e.Op == loops.Load && e.Var.Rank > 0 && !slices.ContainsFunc(sc.touched, e.Same) {
 		sc.touched = append(slices.Clip(sc.touched), e)
 	}
 	evaluated := e.Args

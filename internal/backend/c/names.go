@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"polyloop/internal/loops"
 )
@@ -74,7 +75,12 @@ func numbered(wish string, used func(string) bool) string {
 
 // identifier drops the characters of name that not every C compiler accepts in one.
 func identifier(name string) string {
-	return regexp.MustCompile(`\W`).ReplaceAllString(name, "")
+	return strings.Map(func(r rune) rune {
+		if r == '_' || r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return -1
+	}, name)
 }
 
 // A binding is how a function refers to a variable.

@@ -44,8 +44,14 @@ func newAbridger(c *compiler, macros *macroHistory) *abridger {
 		dropped: map[string]bool{}, texts: map[*source][]byte{}, omissions: map[*source][]omission{}}
 }
 
-// read parses the file. The function isValid asks the real compiler about it.
-func (a *abridger) read(isValid func() bool) *cc.AST {
+// read parses the file. If it is surveyed to its end, the active arms are known. The function
+// isValid asks the real compiler about it.
+func (a *abridger) read(surveyed bool, isValid func() bool) *cc.AST {
+	if surveyed {
+		if ast, err := a.parse(a.condense); err == nil {
+			return ast
+		}
+	}
 	ast, err := a.parse(a.spell)
 	if err == nil {
 		return ast
@@ -69,6 +75,44 @@ func (a *abridger) read(isValid func() bool) *cc.AST {
 }
 
 func (a *abridger) spell(s *source) string { return string(a.text(s)) }
+
+// condense is spell, but leaves out of a system header its comments, the arms that are never active,
+// and each #if that always decides alike. That halves the time to read it, and loses its positions.
+func (a *abridger) condense(s *source) string {
+	if !s.system || s.entries[wholeFile] == 0 {
+		return a.spell(s)
+	}
+	var out strings.Builder
+	text, arms := a.text(s), s.branches()
+	entries := func(arm *branch) int {
+		if arm.open < 0 {
+			return s.entries[wholeFile]
+		}
+		return s.entries[s.items[arm.open].offset]
+	}
+	var varies []bool // of each open #if
+	for i, it := range s.items {
+		kept := entries(arms[i]) > 0 && text[it.offset] != ' '
+		if it.opensConditional() {
+			varies = append(varies, slices.ContainsFunc(s.armsFrom(arms, i), func(arm *branch) bool { return 0 < entries(arm) && entries(arm) < entries(arms[i]) }))
+		}
+		if last := len(varies) - 1; it.isConditional() && last >= 0 {
+			if kept = varies[last]; it.directive() == "endif" {
+				varies = varies[:last]
+			}
+		}
+		switch {
+		case !kept:
+		case it.directive() != "":
+			out.WriteString("\n" + s.text[it.offset:it.next])
+		case it.spaced:
+			out.WriteString(" " + it.text)
+		default:
+			out.WriteString(it.text)
+		}
+	}
+	return out.String() + "\n"
+}
 
 func (a *abridger) text(s *source) []byte {
 	if a.texts[s] == nil {

@@ -46,7 +46,6 @@ type unit struct {
 	functions   map[*cc.FunctionDefinition]*function
 	analysed    int // counts towards maxAnalysis
 
-	taken    map[int]bool                   // the offsets of each #if, #elif and #else whose arm is active
 	unread   []omission                     // of the main file
 	gaps     []gap                          // before each declaration at file scope
 	gapCount map[*cc.FunctionDefinition]int // how many of them come before a function
@@ -75,10 +74,10 @@ func read(name string, text []byte, opts Options) *File {
 	compiler := newCompiler(main, opts)
 	found := runSurvey(compiler)
 	reader := newAbridger(compiler, found.macros)
-	ast := reader.read(func() bool { return compiler.system.accepts(name, text, opts) })
+	ast := reader.read(found.complete, func() bool { return compiler.system.accepts(name, text, opts) })
 	u := &unit{source: main, options: opts, headers: compiler.headers, ast: ast, unread: reader.omissions[main], history: found.macros,
 		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{},
-		plans: found.plans, taken: found.taken, nestPlans: map[*loops.Nest][]item{},
+		plans: found.plans, nestPlans: map[*loops.Nest][]item{},
 		system: compiler.system, definitions: definitions(ast), origins: map[*loops.Region]map[string]origin{}}
 	u.findGaps()
 	u.studyPragmas()

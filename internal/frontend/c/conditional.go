@@ -10,7 +10,7 @@ const conditionalHint = "put the #if around whole statements, inside braces"
 // isActive reports whether this build reads what comes at or next after an offset.
 func (u *unit) isActive(offset int) bool {
 	i := u.index(offset)
-	return i == len(u.items) || u.arms[i].open < 0 || u.taken[u.items[u.arms[i].open].offset]
+	return i == len(u.items) || u.arms[i].open < 0 || u.isTaken(u.items[u.arms[i].open])
 }
 
 // pinConditionals pins which arm of each #if in the region is active. Such a pin is an #if line.
@@ -20,20 +20,11 @@ func (t *translator) pinConditionals() {
 		switch it := t.items[i]; {
 		case !t.isActive(it.offset):
 		case it.opensConditional():
-			t.pinSection(t.armsFrom(i), depth)
+			t.pinSection(t.armsFrom(t.arms, i), depth)
 		case it.directive() == "":
 			depth += bracket(it.text)
 		}
 	}
-}
-
-// armsFrom returns the arms of the #if that is item i.
-func (s *site) armsFrom(i int) []*branch {
-	var arms []*branch
-	for ; s.items[i].directive() != "endif"; i = s.arms[i+1].close {
-		arms = append(arms, s.arms[i+1])
-	}
-	return arms
 }
 
 func (t *translator) pinSection(arms []*branch, depth int) {
@@ -47,14 +38,14 @@ func (t *translator) pinSection(arms []*branch, depth int) {
 		if i := slices.IndexFunc(operand, t.isUnsettled); i >= 0 {
 			refuse(t.source.pos(it.offset), "move the #if out of the loops", "the region tests %s, which the compiler decides", operand[i].text)
 		}
-		condition, negated := "("+spell(operand)+")", !t.taken[it.offset]
+		condition, negated := "("+spell(operand)+")", !t.isTaken(it)
 		if strings.HasSuffix(it.directive(), "def") && len(operand) > 0 {
 			condition, negated = "defined "+operand[0].text, negated != strings.HasSuffix(it.directive(), "ndef")
 		}
 		if negated {
 			condition = "!" + condition
 		}
-		if t.pin("#if %s", condition); t.taken[it.offset] {
+		if t.pin("#if %s", condition); t.isTaken(it) {
 			return
 		}
 	}
@@ -85,7 +76,7 @@ func (t *translator) checkArms(arms []*branch, depth int) {
 		for i, word := range written {
 			declares := (i == 0 || written[i-1] == ";" || written[i-1] == "}") && i+1 < len(written) && isIdentifier(word) &&
 				word != "else" && (isIdentifier(written[i+1]) || written[i+1] == "*")
-			if inner += bracket(word); inner < 0 || inner == 0 && declares && !t.taken[t.items[arm.open].offset] {
+			if inner += bracket(word); inner < 0 || inner == 0 && declares && !t.isTaken(t.items[arm.open]) {
 				refuse(pos, conditionalHint, "in another build, this #if may end the region's block or declare a variable in it")
 			}
 		}

@@ -209,3 +209,14 @@ func isIdentifier(s string) bool {
 	c := s[0]
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_' || c == '$' || c >= 0x80
 }
+
+// words returns the text of the items that are not directives.
+func words(items []item) []string {
+	all := make([]string, 0, len(items))
+	for i := range items {
+		if it := &items[i]; it.text != "#" || it.lead < 0 {
+			all = append(all, it.text)
+		}
+	}
+	return all
+}

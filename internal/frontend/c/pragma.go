@@ -37,8 +37,11 @@ func clauses(it item) []clause {
 func clauseOperands(items []item) []string {
 	var operands []string
 	for _, it := range items {
+		if it.pragma() == "" {
+			continue
+		}
 		for _, c := range clauses(it) {
-			if it.pragma() != "" && c.name != "private" && c.name != "shared" {
+			if c.name != "private" && c.name != "shared" {
 				operands = append(append(operands, c.name), c.operands...)
 			}
 		}

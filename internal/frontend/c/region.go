@@ -119,14 +119,6 @@ func (u *unit) hasPragmaOperator(items []item) bool {
 	return u.history.reach(words(items))["_Pragma"]
 }
 
-func words(items []item) []string {
-	var all []string
-	for _, p := range code(items) {
-		all = append(all, p.text)
-	}
-	return all
-}
-
 // findStatements finds the run of statements that the region consists of.
 func (s *site) findStatements() {
 	inside := func(t cc.Token) bool { return s.start <= s.offset(t) && s.offset(t) < s.end }

@@ -20,8 +20,13 @@ type source struct {
 	items        []item
 	renumberings []renumbering
 	runs         []codeRun // the active code, in order, as the survey first met it
-	system       bool      // it comes with the compiler
+	// entries counts how often the survey entered each arm of an #if, by the offset of its directive.
+	entries map[int]int
+	system  bool // it comes with the compiler
 }
+
+// wholeFile stands for the file itself among its entries.
+const wholeFile = -1
 
 // bytesPerItem is about what a system header has, most of it comments.
 const bytesPerItem = 20
@@ -29,7 +34,7 @@ const bytesPerItem = 20
 func newSource(name string, text []byte) *source {
 	checkText(name, text)
 	clean := bytes.Clone(text)
-	s := &source{name: name, lineStarts: []int{0}, items: make([]item, 0, len(text)/bytesPerItem)}
+	s := &source{name: name, lineStarts: []int{0}, entries: map[int]int{}, items: make([]item, 0, len(text)/bytesPerItem)}
 	for i, c := range text {
 		if c == '\n' || c == '\r' && !bytes.HasPrefix(text[i:], []byte("\r\n")) {
 			clean[i] = '\n'
@@ -145,4 +150,16 @@ func (s *source) runAt(offset int) *codeRun {
 		return nil
 	}
 	return &s.runs[i]
+}
+
+// isTaken reports whether the arm that a directive opens is active.
+func (s *source) isTaken(directive item) bool { return s.entries[directive.offset] > 0 }
+
+// armsFrom returns the arms of the #if that is item i, given the result of branches.
+func (s *source) armsFrom(branches []*branch, i int) []*branch {
+	var arms []*branch
+	for ; i+1 < len(s.items) && s.items[i].directive() != "endif"; i = branches[i+1].close {
+		arms = append(arms, branches[i+1])
+	}
+	return arms
 }

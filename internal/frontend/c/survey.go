@@ -1,7 +1,6 @@
 package c
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,20 +12,21 @@ import (
 )
 
 // A survey follows the preprocessor through a file. cc/v4 tells its user of nothing but pragmas,
-// so each directive of interest gets a numbered pragma beside it, which triggers an event:
+// so the directives of interest get numbered pragmas between them, which trigger events:
 //
 //	#define N 100
+//	#define M 200
 //	#pragma __polyloop_event 17
 type survey struct {
 	main     *source
-	events   []func()
-	steps    int // of macro expansion
+	events   [][]event // of each pragma
+	complete bool      // the preprocessor met no error
+	steps    int       // of macro expansion
 	fired    int
 	depth    int // of #include
 	macros   *macroHistory
 	markers  []marker
 	plans    map[int]bool // the offsets of its active plan pragmas
-	taken    map[int]bool // the offsets of its directives that open an active arm
 	computed []HeaderName // the quoted names that it includes through macros
 	rereads  bool         // the main file includes itself
 	// own holds the names that the user's files define as macros.
@@ -56,10 +56,12 @@ type marked struct {
 }
 
 func runSurvey(c *compiler) *survey {
-	s := &survey{main: c.main, macros: newMacroHistory(), own: map[string]bool{}, plans: map[int]bool{}, taken: map[int]bool{}}
+	s := &survey{main: c.main, macros: newMacroHistory(), own: map[string]bool{}, plans: map[int]bool{}}
 	config, sources := c.setUp(s.instrument, s.onPragma)
 	// The parse meets any other error again, and at its true position.
-	refuseExcess(c.main, cc.Preprocess(config, sources, &gauge{}))
+	err := cc.Preprocess(config, sources, &gauge{})
+	refuseExcess(c.main, err)
+	s.complete = err == nil
 	return s
 }
 
@@ -73,79 +75,19 @@ func (s *survey) onPragma(words []cc.Token) error {
 		}
 	case eventPragma:
 		if n, err := strconv.Atoi(words[len(words)-1].SrcStr()); err == nil && n < len(s.events) {
-			s.events[n]()
+			s.fire(s.events[n])
 		}
 	}
 	return nil
 }
 
-// instrument returns the text of file with the pragmas that trigger events.
-func (s *survey) instrument(file *source) string {
-	// The system's code is trusted not to explode unless a macro of the user's gets into it.
-	// Leaving it out saves most of the survey's time.
-	isOwn := func(t token) bool { return s.own[t.text] }
-	trusted := file.system && !slices.ContainsFunc(file.items, func(it item) bool { return isOwn(it.token) })
-	var text strings.Builder
-	text.Grow(len(file.text) / 2)
-	var conditions []*[]item // of each open #if, with its #elifs
-	for i, it := range file.items {
-		directive := it.directive()
-		var before, after func()
-		switch {
-		case directive == "":
-			if !trusted && (i == 0 || file.items[i-1].directive() != "") {
-				run := file.items[i:]
-				if n := slices.IndexFunc(run, func(it item) bool { return it.directive() != "" }); n >= 0 {
-					run = run[:n]
-				}
-				s.trigger(&text, file, it, func() { s.noteRun(file, run); s.checkCode(file, run) })
-				text.WriteString(file.text[it.offset:run[len(run)-1].next])
-			}
-			continue
-		case directive == "include" || directive == "include_next":
-			before, after = func() { s.enterHeader(file, it) }, func() { s.depth-- }
-		case it.opensConditional():
-			section := &[]item{it}
-			if conditions = append(conditions, section); !trusted || slices.ContainsFunc(it.words, isOwn) {
-				before = func() { s.checkConditions(file, *section) }
-			}
-		case directive == "elif" && len(conditions) > 0:
-			section := conditions[len(conditions)-1]
-			*section = append(*section, it)
-		case directive == "endif" && len(conditions) > 0:
-			conditions = conditions[:len(conditions)-1]
-		case file == s.main && (it.pragma() == "scop" || it.pragma() == "endscop"):
-			after = func() { s.markers = append(s.markers, marker{it, s.macros.now()}) }
-		case it.isPlan():
-			after = func() { s.notePlan(file, it) }
-		default:
-			if after = s.macros.changeBy(it, file.name == builtinName); after != nil && !file.system {
-				s.own[it.words[1].text] = true
-			}
-		}
-		if file == s.main && (it.opensConditional() || it.startsAlternative()) {
-			after = func() { s.taken[it.offset] = true }
-		}
-		s.trigger(&text, file, it, before)
-		text.WriteString(file.text[it.offset:it.next])
-		s.trigger(&text, file, it, after)
-	}
-	return text.String()
-}
-
-// trigger writes the pragma for an event, unless that is nil.
-func (s *survey) trigger(text *strings.Builder, file *source, it item, event func()) {
-	if event == nil {
-		return
-	}
-	fmt.Fprintf(text, "\n#pragma %s %d\n", eventPragma, len(s.events))
-	offset := it.offset
-	s.events = append(s.events, func() {
+func (s *survey) fire(events []event) {
+	for _, e := range events {
 		if s.fired++; s.fired > maxDirectives {
-			refuse(file.pos(offset), "give each header an include guard", "more than %d directives are carried out", maxDirectives)
+			refuse(e.file.pos(e.offset), "give each header an include guard", "more than %d directives are carried out", maxDirectives)
 		}
-		event()
-	})
+		e.happen()
+	}
 }
 
 func (s *survey) noteRun(file *source, run []item) {

@@ -36,7 +36,7 @@ func (s *site) unseenLaterWords() map[string]bool {
 	if len(s.loops) > 0 {
 		start = s.offset(s.loops[0])
 	}
-	if slices.Contains(words(s.between(s.end, s.offset(s.fn.CompoundStatement.Token2))), "goto") {
+	if slices.ContainsFunc(s.between(s.end, s.offset(s.fn.CompoundStatement.Token2)), func(it item) bool { return it.text == "goto" }) {
 		start = s.offset(s.fn.CompoundStatement.Token)
 	}
 	clauses := clauseOperands(s.between(start, s.offset(s.fn.CompoundStatement.Token2)))
