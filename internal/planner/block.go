@@ -119,7 +119,7 @@ func (p *planner) block(g *group, ctx context) bool {
 func (p *planner) alone(g *group, body []*schedule.Leaf) *group {
 	part := p.part(g, body...)
 	part.axes = filter(part.axes, func(a *axis) bool {
-		loop := part.main.Loops[slices.Index(part.main.Counters(), a.name)]
+		loop := part.loopOf(a)
 		isShared := slices.ContainsFunc(g.deps, func(d deps.Dependence) bool {
 			return d.From == part.main && !slices.Contains(body, d.To) && slices.Contains(d.To.Loops, loop) &&
 				!d.Pairs.Implies(presburger.EQ(d.Distance(a.rising, a.rising), presburger.Expr{}))

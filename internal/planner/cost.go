@@ -144,11 +144,19 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 	if len(m.group.main.Loops) < m.sizes.depth {
 		penalty = 0.06
 	}
-	if k.driver == k.vector {
+	if m.rereadsRows(k) {
+		penalty /= 2
+	} else if k.driver == k.vector {
 		// The prefetcher of the first cache keeps up with few rows.
 		penalty += 0.07 * max(m.rowsInFlight(k)-4, 0) / copies
 	}
 	return perInstance * (1 + penalty*copies), true
+}
+
+// rereadsRows reports whether a kernel streams rows from the second cache that are too long to wait
+// in the first for their next use. Jammed rows then save their neighbours a fetch.
+func (m *costModel) rereadsRows(k kernel) bool {
+	return m.cached && k.driver == k.vector && k.driver.trip*int64(m.group.main.Write.Array.Var.Type.Size()) >= streamBytes*3/4 && len(m.group.main.Loops) <= 3
 }
 
 // partialShare returns the share of a kernel's vectors that an edge cuts. A short loop that
@@ -228,6 +236,9 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 		case far:
 			runs *= float64(point.size)
 		}
+	}
+	if m.rereadsRows(k) {
+		runs = s.rows(k.jam.label(), k.rows)
 	}
 	bytes := float64(access.Array.Var.Type.Size())
 	const fewRows, followedRuns = 16, 16

@@ -45,9 +45,15 @@ func (p *planner) distribute(g *group, ctx context) bool {
 		}
 	}
 	p.apply(step)
+	var nests []schedule.Nest
 	for _, part := range parts {
-		p.nest(part.Nest, ctx)
+		nests = append(nests, part.Nest)
 	}
+	p.inStages(nests, ctx, func(apart []schedule.Nest) {
+		for _, nest := range apart {
+			p.nest(nest, ctx)
+		}
+	})
 	return true
 }
 
@@ -55,12 +61,27 @@ func (p *planner) distribute(g *group, ctx context) bool {
 // then worth keeping together. It returns the nests that are left.
 func (p *planner) fuse(siblings []schedule.Nest, ctx context) []schedule.Nest {
 	return coalesce(siblings, func(first, second schedule.Nest) (schedule.Nest, bool) {
-		both := schedule.Nest{Leaves: slices.Concat(first.Leaves, second.Leaves), Depth: first.Depth}
+		both := adjoined(first, second)
 		worthwhile := p.shouldFuse(both, first, second, ctx)
 		if worthwhile {
-			p.apply(plan.Fuse{First: p.Name(first.Leaves[0], first.Loop().Name), Second: p.Name(second.Leaves[0], second.Loop().Name)})
+			p.fuseLoops(first, second)
 		}
 		return both, worthwhile
+	})
+}
+
+func adjoined(first, second schedule.Nest) schedule.Nest {
+	return schedule.Nest{Leaves: slices.Concat(first.Leaves, second.Leaves), Depth: first.Depth}
+}
+
+func (p *planner) fuseLoops(first, second schedule.Nest) {
+	p.apply(plan.Fuse{First: p.Name(first.Leaves[0], first.Loop().Name), Second: p.Name(second.Leaves[0], second.Loop().Name)})
+}
+
+// links returns the dependences from one nest to a later one in the same loops.
+func (p *planner) links(first, second schedule.Nest) []deps.Dependence {
+	return filter(p.within(adjoined(first, second)), func(d deps.Dependence) bool {
+		return slices.Contains(first.Leaves, d.From) && slices.Contains(second.Leaves, d.To)
 	})
 }
 

@@ -101,6 +101,11 @@ type spanKey struct {
 	outer     string
 }
 
+// loopOf returns the source loop that an axis follows.
+func (g *group) loopOf(a *axis) *model.Loop {
+	return g.main.Loops[slices.Index(g.main.Counters(), a.name)]
+}
+
 // loopNames returns the names of the first loops of the group around its main statement.
 func (g *group) loopNames(count int) []string {
 	var names []string

@@ -122,11 +122,13 @@ func (p *planner) apply(step plan.Step) {
 }
 
 func (p *planner) nest(nest schedule.Nest, ctx context) {
-	for _, child := range p.fuse(nest.Children(), ctx) {
-		if child.Loop() != nil {
-			p.loop(child, ctx)
+	p.inStages(nest.Children(), ctx, func(siblings []schedule.Nest) {
+		for _, child := range p.fuse(siblings, ctx) {
+			if child.Loop() != nil {
+				p.loop(child, ctx)
+			}
 		}
-	}
+	})
 }
 
 // inside plans what is left below the given depth of a nest whose statements may have been split.

@@ -81,7 +81,7 @@ func parallelograms(steps *axis, space []*axis, sizes []int64, reuses bool) (t t
 //
 // The tiling is empty if dependences leave no second edge, as in a stencil that works in place.
 func (p *planner) diamonds(g *group, steps *axis, space []*axis, sizes []int64) (t tiling) {
-	search := &rowSearch{planner: p, group: g, mirror: g.main.Loops[slices.Index(g.main.Counters(), steps.name)]}
+	search := &rowSearch{planner: p, group: g, mirror: g.loopOf(steps)}
 	mirror := search.find(space[0].span, []span{steps.span}, false)
 	if mirror == nil {
 		return t
