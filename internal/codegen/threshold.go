@@ -11,43 +11,51 @@ import (
 	"polyloop/presburger"
 )
 
-// How long the source must take, in cycles, for a kernel to pay even on its first call.
+// How long the source must take, in cycles, for a kernel to pay for its checks and partial tiles.
+// The more it gains on each instance, the sooner that is.
 const (
-	// coldCycles pays for the checks and for partial tiles.
-	coldCycles = 100_000
-	// cyclesPerOperation pays for fetching the code of a vector operation, and the scalar code around it.
-	cyclesPerOperation = 750
+	// minStalledCycles applies to a source that waits for each floating-point result in turn, or
+	// that loads and computes again what the kernel keeps in a buffer.
+	minStalledCycles = 6_000
+	minCycles        = 100_000
 	// minStreamingCycles applies to a source that compilers vectorise well. Only threads
 	// and cache tiles beat it.
 	minStreamingCycles = 1_000_000
+)
+
+// What a first call costs besides, in cycles.
+const (
+	coldCycles = 100_000
+	// cyclesPerOperation pays for fetching the code of a vector operation, and the scalar code around it.
+	cyclesPerOperation = 750
 	// cyclesPerBuffer pays for the page faults of one scratch buffer.
 	cyclesPerBuffer = 250_000
-	// repeats is how many entries share those costs, if the region stands in a loop.
+	// repeats is how many calls share these costs, if the region is entered again and again.
 	repeats = 16
 )
 
 // sizeCheck returns the test that the region is large enough to gain.
 func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t target.Target) loops.Check {
 	source, least := baseline{schedule.New(g.tree.Region), analysis, map[*schedule.Loop]bool{}}, float64(minStreamingCycles)
+	calls := false
 	cycles := g.work(g.tree.Root(), func(leaf *schedule.Leaf) float64 {
 		const perOperation, compilerLanes, leastChain = 0.25, 32, 2
-		if !t.ScalarCompiler && source.streams(leaf.Source) {
+		streams := !t.ScalarCompiler && source.streams(leaf.Source)
+		switch calls = calls || libraryWork(leaf.Statement) > 0; {
+		case g.packs(leaf) || leaf.Value.Type.IsFloat() && source.waits(leaf.Source):
+			least = minStalledCycles
+		case !streams:
+			least = min(least, minCycles)
+		}
+		if streams {
 			return size(leaf.Source) * perOperation * float64(leaf.Source.LaneSize()) / compilerLanes
 		}
-		least = 0
 		return max((size(leaf.Source)+libraryWork(leaf.Source))*perOperation, leastChain)
 	})
-	code := 0
-	loops.WalkExprs(kernel.Body, func(e *loops.Expr) {
-		if e.Lanes > 0 && len(e.Args) > 0 {
-			code++
-		}
-	})
-	cold := max(coldCycles, float64(code*cyclesPerOperation+len(kernel.Scratch)*cyclesPerBuffer))
-	if g.tree.Region.Source.Repeated {
-		cold /= repeats
+	if calls { // they hide the waiting, and run no faster in the kernel
+		least = max(least, minCycles)
 	}
-	least = max(least, cold)
+	least = max(least, g.startingCycles(kernel))
 	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, cycles, number(least))}
 	for _, leaf := range deepest(g.tree.Root()) {
 		for _, level := range leaf.Path {
@@ -63,6 +71,28 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t t
 	return loops.Check{Purpose: "Small or thin sizes gain nothing.", Threshold: true, Holds: loops.Fold(loops.And, tests...)}
 }
 
+// startingCycles returns the share of a first call's costs that each call must earn.
+func (g *generator) startingCycles(kernel *loops.Kernel) float64 {
+	code := 0
+	loops.WalkExprs(kernel.Body, func(e *loops.Expr) {
+		if e.Lanes > 0 && len(e.Args) > 0 {
+			code++
+		}
+	})
+	cycles := max(coldCycles, code*cyclesPerOperation+len(kernel.Scratch)*cyclesPerBuffer)
+	if g.tree.Region.Source.Repeated {
+		cycles /= repeats
+	}
+	return float64(cycles)
+}
+
+// packs reports whether any part of the leaf's statement reads a packed or hoisted buffer.
+func (g *generator) packs(leaf *schedule.Leaf) bool {
+	return slices.ContainsFunc(g.tree.Parts(leaf.Source, schedule.Compute), func(part *schedule.Leaf) bool {
+		return slices.ContainsFunc(part.Reads, func(a model.Access) bool { return g.Layouts[a.Array].Packed })
+	})
+}
+
 // A baseline is the source as a compiler sees it.
 type baseline struct {
 	tree     *schedule.Tree
@@ -70,9 +100,8 @@ type baseline struct {
 	serial   map[*schedule.Loop]bool
 }
 
-// streams reports whether a compiler will vectorise a statement as it stands: its innermost
-// long loop walks along rows and carries no value.
-func (b baseline) streams(s *model.Statement) bool {
+// innermost returns the innermost loop of a statement that compilers will not unroll whole.
+func (b baseline) innermost(s *model.Statement) schedule.Nest {
 	const unrolledByCompilers = 16
 	leaf := b.tree.Parts(s, schedule.Compute)[0]
 	depth := len(leaf.Path) - 1
@@ -82,14 +111,20 @@ func (b baseline) streams(s *model.Statement) bool {
 			break
 		}
 	}
-	crossesRows := func(a model.Access) bool {
-		a.Subscripts = a.Subscripts[:max(len(a.Subscripts)-1, 0)]
-		return a.Uses(s.Loops[depth].Counter)
-	}
-	return s.LaneSize() > 0 && libraryWork(s) == 0 && !slices.ContainsFunc(s.Accesses(), crossesRows) && !b.carriesValues(b.tree.Around(leaf, depth))
+	return b.tree.Around(leaf, depth)
 }
 
-func (b baseline) carriesValues(nest schedule.Nest) bool {
+// streams reports whether a compiler will vectorise a statement as it stands: its innermost
+// loop walks along rows and carries no value.
+func (b baseline) streams(s *model.Statement) bool {
+	counter := s.Loops[b.innermost(s).Depth].Counter
+	crossesRows := slices.ContainsFunc(s.Accesses(), func(a model.Access) bool { return a.CrossesRows(counter) })
+	return s.LaneSize() > 0 && libraryWork(s) == 0 && !crossesRows && !b.waits(s)
+}
+
+// waits reports whether a statement's innermost loop carries a value.
+func (b baseline) waits(s *model.Statement) bool {
+	nest := b.innermost(s)
 	if _, known := b.serial[nest.Loop()]; !known {
 		b.serial[nest.Loop()] = slices.ContainsFunc(b.analysis.Within(b.tree, nest), func(d deps.Dependence) bool {
 			return d.Kind&deps.Flow != 0 && !d.Commutes && !d.StaysWithin(nest.Depth) &&
@@ -101,7 +136,7 @@ func (b baseline) carriesValues(nest schedule.Nest) bool {
 
 // leastLength returns how long a source loop must be for the point loop made of it to pay.
 func (g *generator) leastLength(leaf *schedule.Leaf, loop *schedule.Loop) float64 {
-	packs := slices.ContainsFunc(leaf.Reads, func(a model.Access) bool { return g.Layouts[a.Array].Packed })
+	packs := g.packs(leaf)
 	// If its innermost loop accumulates, the source is slow enough to be beaten by mostly spare rows.
 	accumulates := !leaf.Source.Write.Uses(leaf.Loops[len(leaf.Loops)-1].Counter)
 	switch {

@@ -36,7 +36,7 @@ type Region struct {
 	Epilogue []string
 	// Wraps is set if signed arithmetic wraps around, as it does in Go.
 	Wraps bool
-	// Repeated is set if the region stands in a loop, so that most entries find its code and memory warm.
+	// Repeated is set unless the file shows that the region runs just once. Most entries then find its code and memory warm.
 	Repeated bool
 
 	Directive Directive

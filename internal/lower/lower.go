@@ -113,11 +113,9 @@ func CanVectorise(leaf *schedule.Placed) bool {
 // IsScattered reports whether a lone vector of the leaf is worse than its lanes one by one: it
 // would store to several rows of the user's, or reach across row pointers.
 func IsScattered(leaf *schedule.Placed) bool {
-	crossesRows := func(a model.Access) bool {
-		return schedule.Row(a.Subscripts[:max(len(a.Subscripts)-1, 0)]).Uses(schedule.Dim(len(leaf.Leaf.Path) - 1))
-	}
-	return leaf.Write.Array.Var.Source != "" && crossesRows(leaf.Write) ||
-		slices.ContainsFunc(leaf.Reads, func(a model.Access) bool { return a.Array.Var.Rows != nil && crossesRows(a) })
+	lane := schedule.Dim(len(leaf.Leaf.Path) - 1)
+	return leaf.Write.Array.Var.Source != "" && leaf.Write.CrossesRows(lane) ||
+		slices.ContainsFunc(leaf.Reads, func(a model.Access) bool { return a.Array.Var.Rows != nil && a.CrossesRows(lane) })
 }
 
 func linearIn(names []string, exprs ...presburger.Expr) bool {

@@ -17,6 +17,12 @@ func (a Access) Uses(names ...string) bool {
 	return slices.ContainsFunc(a.Subscripts, func(e presburger.Expr) bool { return e.Uses(names...) })
 }
 
+// CrossesRows reports whether the name occurs in any subscript but the last.
+func (a Access) CrossesRows(name string) bool {
+	a.Subscripts = a.Subscripts[:max(len(a.Subscripts)-1, 0)]
+	return a.Uses(name)
+}
+
 // CountersIn returns the statement's counters that e uses, outermost first.
 func (s *Statement) CountersIn(e presburger.Expr) []string {
 	return slices.DeleteFunc(s.Counters(), func(name string) bool { return !e.Uses(name) })

@@ -23,11 +23,10 @@ func strideOf(a model.Access, counter string) stride {
 	if !a.Uses(counter) {
 		return still
 	}
-	last := len(a.Subscripts) - 1
-	if slices.ContainsFunc(a.Subscripts[:last], func(e presburger.Expr) bool { return e.Uses(counter) }) {
+	if a.CrossesRows(counter) {
 		return far
 	}
-	switch step := a.Subscripts[last].Coefficient(counter); {
+	switch step := a.Subscripts[len(a.Subscripts)-1].Coefficient(counter); {
 	case step*step == 1:
 		return unit
 	case step*step <= 16:
