@@ -140,6 +140,7 @@ func (t *tracer) earlier(read Read, r rank) []candidate {
 }
 
 func (t *tracer) traceFinal() {
+	t.contests = unlimited // they are only quadratic in number
 	var candidates []candidate
 	for _, writer := range t.writers {
 		if t.coverOf(neighbour{writer, forwards}) == nil {

@@ -115,6 +115,28 @@ func TestDataflow(t *testing.T) {
 	}
 }
 
+// Writers that cover each other, or that the text orders, need few comparisons. Others run out of them.
+func TestDataflowOfManyWriters(t *testing.T) {
+	for statement, fits := range map[string]bool{
+		"x[i] = x[i] * %d;":                           true,
+		"for j in %d..n g += A[i][j];":                true,
+		"for j in 0..n x[j + %d] = x[j] + x[j + 50];": false,
+	} {
+		var body strings.Builder
+		for number := range 100 {
+			fmt.Fprintf(&body, statement, number)
+		}
+		region := testregion.Model(t, "for i in 0..m {"+body.String()+"}")
+		err := presburger.Try(func() error {
+			deps.New(region).Dataflow(region.Statements[0].Write.Array)
+			return nil
+		})
+		if (err == nil) != fits {
+			t.Errorf("%s: %v", statement, err)
+		}
+	}
+}
+
 func names(statements []*model.Statement) string {
 	var all []string
 	for _, s := range statements {

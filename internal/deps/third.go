@@ -1,6 +1,8 @@
 package deps
 
 import (
+	"math"
+
 	"polyloop/internal/model"
 	"polyloop/presburger"
 )
@@ -40,8 +42,10 @@ func without(set, hidden presburger.Set, third *model.Statement) (presburger.Set
 // two others. Such questions can be cubic in the number of statements.
 type allowance int
 
-// fullAllowance is about a second of work.
-const fullAllowance allowance = 20_000
+const (
+	fullAllowance allowance = 20_000 // about a second of work
+	unlimited     allowance = math.MaxInt
+)
 
 func (a *allowance) spend(writer *model.Statement) {
 	if *a--; *a < 0 {
