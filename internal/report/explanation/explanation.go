@@ -23,6 +23,8 @@ type Options struct {
 	Trace   bool
 	Picture bool
 	Brief   bool // only the summary is wanted, which seldom needs the Model
+
+	optimised int // the number of regions that have a plan to draw
 }
 
 // Of explains a result. It fails if a size is given that no region has.
@@ -39,6 +41,7 @@ func Of(result *pipeline.Result, opts Options) (*File, error) {
 			return nil, fmt.Errorf("%s is out of range: sizes go up to %d", name, int64(model.MaxParameter))
 		}
 	}
+	opts.optimised = len(result.Optimised())
 	return &File{Version, result.File.Name, opts.Target, regions(newListing(result.File), outcomes, opts)}, nil
 }
 
@@ -91,7 +94,7 @@ func (x *explainer) explain(opts Options, noGain bool) {
 		x.attempt("instances", func() error { return x.trace(givenSizes(x.model, opts.Sizes)) })
 	}
 	if opts.Picture {
-		x.attempt("picture", func() error { return x.draw(givenSizes(x.model, opts.Sizes)) })
+		x.attempt("picture", func() error { return x.draw(givenSizes(x.model, opts.Sizes), opts.optimised) })
 	}
 }
 

@@ -72,9 +72,11 @@ type Line struct {
 const (
 	maxStages = 24
 	maxRuns   = 12 * maxInstances // in all stages
+	// The regions of a large file share this many stages, but each has its last.
+	maxStagesOfFile = 10 * maxStages
 )
 
-func (x *explainer) draw(given point) error {
+func (x *explainer) draw(given point, regions int) error {
 	lengths := []int64{12, 8, 6, 5, 4, 3, 2}
 	if slices.ContainsFunc(x.model.Params, x.countsRepeats) { // skewed tiles need room to run side by side
 		lengths = slices.Insert(lengths, 0, 16)
@@ -88,7 +90,7 @@ func (x *explainer) draw(given point) error {
 	if x.fast != nil {
 		steps, r := x.drawablePlan(), roles{}
 		p.Shrunk = steps.String() != x.fast.Plan.String()
-		stride := 1 + (len(steps)-1)/min(maxStages, maxRuns/max(len(p.Points), 1))
+		stride := 1 + (len(steps)-1)/min(maxStages, maxRuns/max(len(p.Points), 1), max(maxStagesOfFile/regions, 1))
 		_, err = x.replay(steps, func(step plan.Step, tree *schedule.Tree) {
 			r.update(step, tree)
 			stage := Stage{Step: step.String()}

@@ -30,7 +30,7 @@ func (s *sample) runs(tree *schedule.Tree) []run {
 		shared := schedule.Shared(tree.Leaves[a.leaf], tree.Leaves[b.leaf])
 		return cmp.Or(slices.Compare(a.time[:shared], b.time[:shared]), cmp.Compare(a.leaf, b.leaf))
 	}
-	slices.SortStableFunc(runs, compare)
+	slices.SortFunc(runs, func(a, b run) int { return cmp.Or(compare(a, b), cmp.Compare(a.instance, b.instance)) })
 	// Only the instances of a packing statement can tie, and those that do run once.
 	return slices.CompactFunc(runs, func(a, b run) bool { return compare(a, b) == 0 })
 }
