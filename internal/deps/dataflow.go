@@ -26,8 +26,8 @@ type ValueFlow struct {
 
 // A Dataflow says where each value of one array comes from in the source.
 type Dataflow struct {
-	Flows  []ValueFlow
-	LiveIn []Read // the reads that may see a value from before the region
+	Flows  []ValueFlow // in the order of their writers
+	LiveIn []Read      // the reads that may see a value from before the region
 	// Final holds, for each writer, the instances whose value no later one overwrites.
 	// It is empty unless the array is live after the region.
 	Final map[*model.Statement]presburger.Set
@@ -75,6 +75,7 @@ func (a *Analysis) findDataflow(array *model.Array) *Dataflow {
 	if array.LiveOut {
 		t.traceFinal()
 	}
+	slices.SortStableFunc(t.found.Flows, func(f, g ValueFlow) int { return a.positions[f.Writer] - a.positions[g.Writer] })
 	return &t.found
 }
 
