@@ -175,7 +175,7 @@ func (x *extractor) shapeNarrowIndices() error {
 		if err != nil {
 			return err
 		}
-		low, high := rangeOf(n.in)
+		low, high := n.in.Range()
 		x.region.Narrow = append(x.region.Narrow, model.NarrowIndex{Offset: offset, Min: low, Max: high})
 	}
 	return nil

@@ -112,7 +112,7 @@ func (x *extractor) comparison(e *loops.Expr, sc scope) (outcome, error) {
 	err := x.forOperands(e, !modular, sc, func(a, b presburger.Expr, sc scope) error {
 		if modular && t.Size() < 8 {
 			// Congruent numbers that differ by less than the modulus are equal.
-			_, high := rangeOf(t)
+			_, high := t.Range()
 			x.forbid(outside(a.Sub(b), presburger.Const(-high), presburger.Const(high)), sc, x.wrapsAround(e.Args[0]))
 		}
 		x.noteSwitches(a.Sub(b))

@@ -91,7 +91,7 @@ func (p *parameter) typeRange() []presburger.Constraint {
 	if p.source == nil || p.source.Type.Size() == 8 {
 		return nil
 	}
-	low, high := rangeOf(p.source.Type)
+	low, high := p.source.Type.Range()
 	return p.between(low, high)
 }
 

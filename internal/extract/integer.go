@@ -165,7 +165,7 @@ func (x *extractor) inRange(p piece, e *loops.Expr, sc scope) polynomial {
 		return p.value
 	}
 	sc = sc.within(p.where)
-	low, high := rangeOf(e.Type)
+	low, high := e.Type.Range()
 	switch value, affine := p.value.affine(); {
 	case !affine:
 		x.narrow = append(x.narrow, narrowIndex{flatIndex{p.value, e, sc, x.position(e)}, e.Type})
@@ -181,15 +181,6 @@ func (x *extractor) inRange(p piece, e *loops.Expr, sc scope) polynomial {
 
 func (x *extractor) wrapsAround(e *loops.Expr) *diag.Diagnostic {
 	return x.refuse(e, "this %v index wraps around", e.Type).WithHint("compute it in a signed type that is wide enough")
-}
-
-// rangeOf returns the least and the greatest value of a type of at most 32 bits.
-func rangeOf(t loops.Type) (low, high int64) {
-	count := int64(1) << (8 * t.Size())
-	if t.IsSigned() {
-		return -count / 2, count/2 - 1
-	}
-	return 0, count - 1
 }
 
 // affine returns the value of e as a piecewise affine function, exact or only congruent.

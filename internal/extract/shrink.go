@@ -127,16 +127,14 @@ func (a interval) union(b interval) interval { return interval{min(a.low, b.low)
 // valuesOf returns the range of a type. Wide types all count as one range, which no 16 bits
 // can hold and in which products cannot overflow; intervalOf draws nothing from it.
 func valuesOf(t loops.Type) interval {
-	bits := 8 * t.Size()
 	switch {
 	case t == loops.Bool:
 		return interval{0, 1}
-	case bits > 16 || t.IsFloat():
-		return interval{math.MinInt32, math.MaxInt32}
-	case t.IsSigned():
-		return interval{-1 << (bits - 1), 1<<(bits-1) - 1}
+	case t.Size() > 2:
+		t = loops.Int32
 	}
-	return interval{0, 1<<bits - 1}
+	low, high := t.Range()
+	return interval{low, high}
 }
 
 func intervalOf(e *loops.Expr) interval {

@@ -66,8 +66,6 @@ func isOffsetFrom(e *Expr, counter *Var) bool {
 
 // greatest returns, as an Index, the greatest value of a type of at most 32 bits.
 func greatest(t Type) *Expr {
-	if t.IsSigned() {
-		return Int(Index, 1<<(8*t.Size()-1)-1)
-	}
-	return Int(Index, 1<<(8*t.Size())-1)
+	_, high := t.Range()
+	return Int(Index, high)
 }

@@ -130,3 +130,12 @@ func ReplaceIn(body []Stmt, old, replacement *Expr) {
 		}
 	})
 }
+
+// Range returns the least and the greatest value of an integer type of at most 32 bits.
+func (t Type) Range() (low, high int64) {
+	count := int64(1) << (8 * t.Size())
+	if t.IsSigned() {
+		return -count / 2, count/2 - 1
+	}
+	return 0, count - 1
+}

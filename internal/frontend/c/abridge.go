@@ -8,6 +8,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 )
 
 // maxOmissions bounds the constructs that are skipped in one file, each of which costs a parse.
@@ -20,11 +21,11 @@ const maxOmissions = 12
 // declaration at fault and tries again, so that the rest of the file can be optimised.
 type abridger struct {
 	*compiler
-	macros    *macroHistory
+	macros    *cpp.MacroHistory
 	named     []string        // the words that the user's files can come to, sorted
 	dropped   map[string]bool // the names that may be declared in what is not read
-	texts     map[*source][]byte
-	omissions map[*source][]omission
+	texts     map[*cpp.Source][]byte
+	omissions map[*cpp.Source][]omission
 }
 
 // An omission is code that cc/v4 does not understand.
@@ -33,15 +34,15 @@ type omission struct {
 	cause      *diag.Diagnostic
 }
 
-func newAbridger(c *compiler, macros *macroHistory) *abridger {
-	written := words(c.main.items)
+func newAbridger(c *compiler, macros *cpp.MacroHistory) *abridger {
+	written := cpp.Words(c.main.Items)
 	for _, header := range c.headers {
-		if !header.system {
-			written = append(written, words(header.items)...)
+		if !header.System {
+			written = append(written, cpp.Words(header.Items)...)
 		}
 	}
-	return &abridger{compiler: c, macros: macros, named: slices.Sorted(maps.Keys(macros.reach(written))),
-		dropped: map[string]bool{}, texts: map[*source][]byte{}, omissions: map[*source][]omission{}}
+	return &abridger{compiler: c, macros: macros, named: slices.Sorted(maps.Keys(macros.Reach(written))),
+		dropped: map[string]bool{}, texts: map[*cpp.Source][]byte{}, omissions: map[*cpp.Source][]omission{}}
 }
 
 // read parses the file. If it is surveyed to its end, the active arms are known. The function
@@ -56,68 +57,68 @@ func (a *abridger) read(surveyed bool, isValid func() bool) *cc.AST {
 	if err == nil {
 		return ast
 	}
-	whole, problem := attempt(diag.Pos{File: a.main.name}, a.translate)
+	whole, problem := attempt(diag.Pos{File: a.main.Name}, a.translate)
 	if problem == nil {
 		return whole
 	}
-	if !a.omit(explain(a.main.name, err)) || !isValid() {
+	if !a.omit(explain(a.main.Name, err)) || !isValid() {
 		panic(problem)
 	}
 	for range maxOmissions {
 		if ast, err = a.parse(a.spell); err == nil {
 			return ast
 		}
-		if !a.omit(explain(a.main.name, err)) {
+		if !a.omit(explain(a.main.Name, err)) {
 			break
 		}
 	}
-	panic(problem.WithHint("the compiler accepts this, but polyloop's C parser does not; %s", splitHint))
+	panic(problem.WithHint("the compiler accepts this, but polyloop's C parser does not; %s", cpp.SplitHint))
 }
 
-func (a *abridger) spell(s *source) string { return string(a.text(s)) }
+func (a *abridger) spell(s *cpp.Source) string { return string(a.text(s)) }
 
 // condense is spell, but leaves out of a system header its comments, the arms that are never active,
 // and each #if that always decides alike. That halves the time to read it, and loses its positions.
-func (a *abridger) condense(s *source) string {
-	if !s.system || s.entries[wholeFile] == 0 {
+func (a *abridger) condense(s *cpp.Source) string {
+	if !s.System || s.Entries[cpp.WholeFile] == 0 {
 		return a.spell(s)
 	}
 	var out strings.Builder
-	text, arms := a.text(s), s.branches()
-	entries := func(arm *branch) int {
-		if arm.open < 0 {
-			return s.entries[wholeFile]
+	text, arms := a.text(s), s.Branches()
+	entries := func(arm *cpp.Branch) int {
+		if arm.Open < 0 {
+			return s.Entries[cpp.WholeFile]
 		}
-		return s.entries[s.items[arm.open].offset]
+		return s.Entries[s.Items[arm.Open].Offset]
 	}
 	var varies []bool // of each open #if
-	for i, it := range s.items {
-		kept := entries(arms[i]) > 0 && text[it.offset] != ' '
-		if it.opensConditional() {
-			varies = append(varies, slices.ContainsFunc(s.armsFrom(arms, i), func(arm *branch) bool { return 0 < entries(arm) && entries(arm) < entries(arms[i]) }))
+	for i, it := range s.Items {
+		kept := entries(arms[i]) > 0 && text[it.Offset] != ' '
+		if it.OpensConditional() {
+			varies = append(varies, slices.ContainsFunc(s.ArmsFrom(arms, i), func(arm *cpp.Branch) bool { return 0 < entries(arm) && entries(arm) < entries(arms[i]) }))
 		}
-		if last := len(varies) - 1; it.isConditional() && last >= 0 {
-			if kept = varies[last]; it.directive() == "endif" {
+		if last := len(varies) - 1; it.IsConditional() && last >= 0 {
+			if kept = varies[last]; it.Directive() == "endif" {
 				varies = varies[:last]
 			}
 		}
 		switch {
 		case !kept:
-		case it.directive() != "":
-			out.WriteString("\n" + s.text[it.offset:it.next])
-		case it.spaced:
-			out.WriteString(" " + it.text)
+		case it.Directive() != "":
+			out.WriteString("\n" + s.Text[it.Offset:it.Next])
+		case it.Spaced:
+			out.WriteString(" " + it.Text)
 		default:
-			out.WriteString(it.text)
+			out.WriteString(it.Text)
 		}
 	}
 	return out.String() + "\n"
 }
 
-func (a *abridger) text(s *source) []byte {
+func (a *abridger) text(s *cpp.Source) []byte {
 	if a.texts[s] == nil {
-		a.texts[s] = []byte(s.text)
-		if s.system && s.name != builtinName {
+		a.texts[s] = []byte(s.Text)
+		if s.System && s.Name != builtinName {
 			a.dropUnnamed(s)
 		}
 	}
@@ -125,19 +126,19 @@ func (a *abridger) text(s *source) []byte {
 }
 
 // dropUnnamed blanks out the unused functions of a system header, and the bodies of the others.
-func (a *abridger) dropUnnamed(s *source) {
-	for _, d := range s.declarations() {
-		items := s.items[d.first : d.last+1]
-		if !startsFunction(items[0].text) || slices.ContainsFunc(items, func(it item) bool { return it.directive() != "" }) {
+func (a *abridger) dropUnnamed(s *cpp.Source) {
+	for _, d := range s.Declarations() {
+		items := s.Items[d.First : d.Last+1]
+		if !startsFunction(items[0].Text) || slices.ContainsFunc(items, func(it cpp.Item) bool { return it.Directive() != "" }) {
 			continue
 		}
 		heading := items
-		if d.body > 0 {
-			heading = s.items[d.first:d.body]
-			s.blankCode(a.texts[s], s.items[d.body+1:d.last])
+		if d.Body > 0 {
+			heading = s.Items[d.First:d.Body]
+			s.BlankCode(a.texts[s], s.Items[d.Body+1:d.Last])
 		}
 		if names := a.functionNames(heading); len(names) > 0 && !slices.ContainsFunc(names, a.isNamed) {
-			s.blankCode(a.texts[s], items)
+			s.BlankCode(a.texts[s], items)
 			for _, name := range names {
 				a.dropped[name] = true
 			}
@@ -151,18 +152,18 @@ func startsFunction(word string) bool {
 }
 
 // functionNames returns the words of a declaration that may name a function: f in f(int) and in MACRO(f, int).
-func (a *abridger) functionNames(heading []item) []string {
+func (a *abridger) functionNames(heading []cpp.Item) []string {
 	var names []string
 	depth := 0
 	for i, it := range heading {
-		if depth += nesting(it.text); it.text != "(" || depth != 1 || i == 0 || i+1 == len(heading) {
+		if depth += cpp.Nesting(it.Text); it.Text != "(" || depth != 1 || i == 0 || i+1 == len(heading) {
 			continue
 		}
-		name := heading[i-1].text
-		if len(a.macros.definitions[name]) > 0 && strings.HasPrefix(name, "__") || name == "__attribute__" {
-			name = heading[i+1].text
+		name := heading[i-1].Text
+		if len(a.macros.Definitions[name]) > 0 && strings.HasPrefix(name, "__") || name == "__attribute__" {
+			name = heading[i+1].Text
 		}
-		if isIdentifier(name) {
+		if cpp.IsIdentifier(name) {
 			names = append(names, name)
 		}
 	}
@@ -178,38 +179,38 @@ func (a *abridger) isNamed(name string) bool {
 // omit blanks out the code around an error, and reports whether that was possible.
 func (a *abridger) omit(cause *diag.Diagnostic) bool {
 	s := a.headers[cause.Pos.File]
-	if cause.Pos.File == a.main.name {
+	if cause.Pos.File == a.main.Name {
 		s = a.main
 	} else if a.includesStatements() {
 		return false
 	}
-	if s == nil || cause.Pos.Line < 1 || cause.Pos.Line > len(s.lineStarts) {
+	if s == nil || cause.Pos.Line < 1 || cause.Pos.Line > len(s.LineStarts) {
 		return false
 	}
-	at, outline := s.index(s.lineStarts[cause.Pos.Line-1]+cause.Pos.Column)-1, s.declarations()
-	i := slices.IndexFunc(outline, func(d declaration) bool { return d.first <= at && at <= d.last })
-	if i < 0 || s.items[at].directive() != "" {
+	at, outline := s.Index(s.LineStarts[cause.Pos.Line-1]+cause.Pos.Column)-1, s.Declarations()
+	i := slices.IndexFunc(outline, func(d cpp.Declaration) bool { return d.First <= at && at <= d.Last })
+	if i < 0 || s.Items[at].Directive() != "" {
 		return false
 	}
 	d := outline[i]
-	items, start := s.items[d.first:d.last+1], s.items[d.first].offset
-	if 0 < d.body && d.body < at {
-		items, start = s.items[d.body+1:d.last], s.items[d.body].offset
+	items, start := s.Items[d.First:d.Last+1], s.Items[d.First].Offset
+	if 0 < d.Body && d.Body < at {
+		items, start = s.Items[d.Body+1:d.Last], s.Items[d.Body].Offset
 	} else {
-		for _, word := range words(items) {
+		for _, word := range cpp.Words(items) {
 			a.dropped[word] = true
 		}
 	}
-	s.blankCode(a.text(s), items)
-	a.omissions[s] = append(a.omissions[s], omission{start, s.items[d.last].offset, cause})
+	s.BlankCode(a.text(s), items)
+	a.omissions[s] = append(a.omissions[s], omission{start, s.Items[d.Last].Offset, cause})
 	return true
 }
 
 // includesStatements reports whether a header is included in a function of the main file.
 // To omit some of it could hide the use of a variable.
 func (a *abridger) includesStatements() bool {
-	return slices.ContainsFunc(a.main.declarations(), func(d declaration) bool {
-		return d.body > 0 && slices.ContainsFunc(a.main.items[d.body:d.last], func(it item) bool { return it.directive() == "include" })
+	return slices.ContainsFunc(a.main.Declarations(), func(d cpp.Declaration) bool {
+		return d.Body > 0 && slices.ContainsFunc(a.main.Items[d.Body:d.Last], func(it cpp.Item) bool { return it.Directive() == "include" })
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -18,7 +19,7 @@ func (t *translator) bulkCall(n *cc.PostfixExpression) *loops.For {
 	if d == nil || d.Name() != "memset" && d.Name() != "memcpy" || len(args) != 3 || !t.isSystems(d) {
 		return nil
 	}
-	t.pinPlain(&macro{name: d.Name(), function: true, params: make([]string, len(args))})
+	t.pinPlain(&cpp.Macro{Name: d.Name(), Function: true, Params: make([]string, len(args))})
 	counter := loops.Ref(&loops.Var{Name: "at", Type: loops.Uint64, Pos: t.pos(n)})
 	store := &loops.Assign{Target: t.elementAt(args[0], counter), Pos: t.pos(n)}
 	typ := store.Target.Type
@@ -41,7 +42,7 @@ func (t *translator) bulkCall(n *cc.PostfixExpression) *loops.For {
 // isSystems reports whether a system header declares d.
 func (u *unit) isSystems(d *cc.Declarator) bool {
 	header := u.headers[d.Position().Filename]
-	return header != nil && header.system
+	return header != nil && header.System
 }
 
 // elementAt returns e[subscript], for a pointer to numbers.
@@ -82,7 +83,7 @@ func isProduct(count *loops.Expr) bool {
 func (t *translator) checkBulk(body []loops.Stmt) {
 	own := depthOf(body, func(loop *loops.For) bool { return !slices.Contains(t.bulk, loop) })
 	if len(t.bulk) > 0 && own < depthOf(body, func(*loops.For) bool { return true }) {
-		refuse(t.bulk[0].Pos, "", "the innermost work is a call of memset or memcpy")
+		refuse(t.bulk[0].Pos, "leave it to the library, or "+bulkHint, "the innermost work is a call of memset or memcpy")
 	}
 }
 

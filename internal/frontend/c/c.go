@@ -9,12 +9,21 @@
 //
 // The output may be compiled with other -D flags than it was made with. So a region names its
 // inputs by their source text, and lists as pins everything else that its translation relies on.
+//
+// Three types carry the work, each embedding the one before:
+//
+//	unit        the parsed file   c.go, survey.go, abridge.go; package cpp for the text as written
+//	site        a region in it    region.go, nests.go, pragma.go, live.go, unseen.go
+//	translator  its loop tree     translate.go, then stmt.go, loop.go, expr.go, object.go, pointer.go, inline.go
+//
+// The files stub*.go write a region out again, for a harness to run by itself.
 package c
 
 import (
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -35,14 +44,14 @@ type Options struct {
 
 // A unit is a parsed file with its headers.
 type unit struct {
-	*source
+	*cpp.Source
 	options     Options
-	headers     map[string]*source
+	headers     map[string]*cpp.Source
 	system      *System
 	ast         *cc.AST
 	definitions []*cc.FunctionDefinition
-	history     *macroHistory
-	arms        []*branch // of each item
+	history     *cpp.MacroHistory
+	arms        []*cpp.Branch // of each item
 	functions   map[*cc.FunctionDefinition]*function
 	analysed    int // counts towards maxAnalysis
 
@@ -52,7 +61,7 @@ type unit struct {
 	openMP   bool                           // the file has an OpenMP pragma
 	// plans holds the offsets of the active plan pragmas that no region has taken.
 	plans     map[int]bool
-	nestPlans map[*loops.Nest][]item
+	nestPlans map[*loops.Nest][]cpp.Item
 	hazards   []hazard
 	origins   map[*loops.Region]map[string]origin // of the inputs, by Source
 }
@@ -70,14 +79,14 @@ func Read(name string, text []byte, opts Options) (*File, error) {
 }
 
 func read(name string, text []byte, opts Options) *File {
-	main := newSource(name, text)
+	main := cpp.NewSource(name, text)
 	compiler := newCompiler(main, opts)
 	found := runSurvey(compiler)
 	reader := newAbridger(compiler, found.macros)
 	ast := reader.read(found.complete, func() bool { return compiler.system.accepts(name, text, opts) })
-	u := &unit{source: main, options: opts, headers: compiler.headers, ast: ast, unread: reader.omissions[main], history: found.macros,
-		arms: main.branches(), functions: map[*cc.FunctionDefinition]*function{},
-		plans: found.plans, nestPlans: map[*loops.Nest][]item{},
+	u := &unit{Source: main, options: opts, headers: compiler.headers, ast: ast, unread: reader.omissions[main], history: found.macros,
+		arms: main.Branches(), functions: map[*cc.FunctionDefinition]*function{},
+		plans: found.plans, nestPlans: map[*loops.Nest][]cpp.Item{},
 		system: compiler.system, definitions: definitions(ast), origins: map[*loops.Region]map[string]origin{}}
 	u.findGaps()
 	u.studyPragmas()
@@ -88,7 +97,7 @@ func read(name string, text []byte, opts Options) *File {
 	file := &loops.File{Name: name, Text: text, Taken: reader.dropped}
 	regions := found.regions()
 	for i := range regions {
-		regions[i].directive = u.takeRegionPlans(regions[i].open.item)
+		regions[i].directive = u.takeRegionPlans(regions[i].open.Item)
 	}
 	for _, marked := range regions {
 		file.Regions = append(file.Regions, u.region(marked))
@@ -97,7 +106,7 @@ func read(name string, text []byte, opts Options) *File {
 		file.Nests = u.allNests()
 	}
 	u.checkPlansTaken(file)
-	for name := range u.history.definitions {
+	for name := range u.history.Definitions {
 		file.Taken[name] = true
 	}
 	for name := range u.ast.Scope.Nodes {

@@ -7,6 +7,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -112,7 +113,7 @@ func (t *translator) call(n *cc.PostfixExpression) *loops.Expr {
 	if !builtin && !t.isLibrary(callee, f) {
 		refuse(t.pos(n), "include its header, and give your own function another name", "%s is not the C library's function", name)
 	}
-	t.pinPlain(&macro{name: name, function: true, params: make([]string, f.arity)})
+	t.pinPlain(&cpp.Macro{Name: name, Function: true, Params: make([]string, f.arity)})
 	call := &loops.Expr{Op: loops.Call, Type: t.scalarType(n, f.operand), Func: f.family}
 	for _, arg := range args {
 		translate := func() *loops.Expr { return convert(t.value(arg), call.Type) }

@@ -3,6 +3,8 @@ package c
 import (
 	"slices"
 
+	"polyloop/internal/frontend/c/cpp"
+
 	"modernc.org/cc/v4"
 )
 
@@ -13,7 +15,7 @@ func (t *translator) definitionOf(call *cc.PostfixExpression) *cc.FunctionDefini
 		return nil
 	}
 	f := t.definition(d.Name())
-	if f == nil || t.sourceOf(f) == nil || t.sourceOf(f).system {
+	if f == nil || t.sourceOf(f) == nil || t.sourceOf(f).System {
 		return nil
 	}
 	if t.libraryFunction(d.Name()).arity > 0 && !d.IsStatic() { // a compiler may use its own
@@ -22,11 +24,11 @@ func (t *translator) definitionOf(call *cc.PostfixExpression) *cc.FunctionDefini
 	return f
 }
 
-func (u *unit) sourceOf(f *cc.FunctionDefinition) *source {
-	if name := f.CompoundStatement.Token.Position().Filename; name != u.name {
+func (u *unit) sourceOf(f *cc.FunctionDefinition) *cpp.Source {
+	if name := f.CompoundStatement.Token.Position().Filename; name != u.Name {
 		return u.headers[name]
 	}
-	return u.source
+	return u.Source
 }
 
 // admit makes sure that the text of a function means at the region what it does where it stands, and pins that.
@@ -36,12 +38,12 @@ func (t *translator) admit(call cc.Node, f *function) {
 	}
 	t.called[f.FunctionDefinition] = true
 	file := t.sourceOf(f.FunctionDefinition)
-	outline, open := file.declarations(), file.index(f.CompoundStatement.Token.Position().Offset)
-	i := slices.IndexFunc(outline, func(d declaration) bool { return d.body == open })
+	outline, open := file.Declarations(), file.Index(f.CompoundStatement.Token.Position().Offset)
+	i := slices.IndexFunc(outline, func(d cpp.Declaration) bool { return d.Body == open })
 	if i < 0 {
 		refuse(t.pos(call), "write the function out", "a macro defines it")
 	}
-	written := file.items[outline[i].first : outline[i].last+1]
+	written := file.Items[outline[i].First : outline[i].Last+1]
 	t.checkLinkage(call, f)
 	t.checkSettled(call, file, outline[i])
 	t.checkWishes(call, f, file, outline[i])
@@ -52,7 +54,7 @@ func (t *translator) admit(call cc.Node, f *function) {
 		}
 		return true
 	})
-	t.pinExpansions(code(written))
+	t.pinExpansions(cpp.Code(written))
 }
 
 // checkLinkage refuses a function that the linker or the loader may replace: a weak one, or
@@ -68,7 +70,7 @@ func (t *translator) checkLinkage(call cc.Node, f *function) {
 	if static {
 		return
 	}
-	weak = weak || slices.ContainsFunc(t.items, func(it item) bool { return it.pragma() == "weak" })
+	weak = weak || slices.ContainsFunc(t.Items, func(it cpp.Item) bool { return it.Pragma() == "weak" })
 	if weak || t.system.Defines("__PIC__") && !t.system.Defines("__PIE__") {
 		refuse(t.pos(call), "make it static", "it may be replaced when the program is linked")
 	}
@@ -78,37 +80,37 @@ func (t *translator) checkLinkage(call cc.Node, f *function) {
 }
 
 // checkSettled refuses a function that another build may read or compile differently.
-func (t *translator) checkSettled(call cc.Node, file *source, d declaration) {
-	written := file.items[d.first : d.last+1]
+func (t *translator) checkSettled(call cc.Node, file *cpp.Source, d cpp.Declaration) {
+	written := file.Items[d.First : d.Last+1]
 	// The compiler's own flags and macros are known only in a build.
-	varies := t.options.System == nil && file.isOptional(d.body) && (file != t.source || !t.arms[d.body].holds(t.index(t.start)))
-	hasRules := file == t.source && slices.ContainsFunc(t.hazards, func(h hazard) bool { return h.start <= written[0].offset && written[0].offset < h.end })
-	if varies || hasRules || t.hasOwnOptions(file.items[d.first:d.body]) || t.hasPragmaOperator(written) ||
-		slices.ContainsFunc(written, func(it item) bool { return it.directive() != "" && !t.isHint(it) }) {
+	varies := t.options.System == nil && file.IsOptional(d.Body) && (file != t.Source || !t.arms[d.Body].Holds(t.Index(t.start)))
+	hasRules := file == t.Source && slices.ContainsFunc(t.hazards, func(h hazard) bool { return h.start <= written[0].Offset && written[0].Offset < h.end })
+	if varies || hasRules || t.hasOwnOptions(file.Items[d.First:d.Body]) || t.hasPragmaOperator(written) ||
+		slices.ContainsFunc(written, func(it cpp.Item) bool { return it.Directive() != "" && !t.isHint(it) }) {
 		refuse(t.pos(call), inlineHint, "it has or is under a directive, so its meaning may change from build to build")
 	}
 }
 
 // checkWishes refuses a function whose loops the user wants kept apart.
-func (t *translator) checkWishes(call cc.Node, f *function, file *source, d declaration) {
-	heading := t.history.reach(words(file.items[d.first:d.body]))
-	if contains[*cc.IterationStatement](f.CompoundStatement) && (heading["noinline"] || heading["__noinline__"] || d.first > 0 && file.items[d.first-1].isOff()) {
+func (t *translator) checkWishes(call cc.Node, f *function, file *cpp.Source, d cpp.Declaration) {
+	heading := t.history.Reach(cpp.Words(file.Items[d.First:d.Body]))
+	if contains[*cc.IterationStatement](f.CompoundStatement) && (heading["noinline"] || heading["__noinline__"] || d.First > 0 && isOff(file.Items[d.First-1])) {
 		refuse(t.pos(call), inlineHint, "it has loops, and is noinline or under #pragma polyloop off")
 	}
 }
 
 // checkWords refuses a function with a name that means something else at the region, or nothing yet.
-func (t *translator) checkWords(call cc.Node, f *function, file *source, written []item) {
+func (t *translator) checkWords(call cc.Node, f *function, file *cpp.Source, written []cpp.Item) {
 	var unlike []string
 	for k, it := range written {
-		isField := k > 0 && (written[k-1].text == "." || written[k-1].text == "->")
-		if !isField && !f.names[it.text] && (t.fn.names[it.text] || t.isDeclaredLater(it.text)) {
-			unlike = append(unlike, it.text)
+		isField := k > 0 && (written[k-1].Text == "." || written[k-1].Text == "->")
+		if !isField && !f.names[it.Text] && (t.fn.names[it.Text] || t.isDeclaredLater(it.Text)) {
+			unlike = append(unlike, it.Text)
 		}
 	}
-	run := file.runAt(written[0].offset)
-	for word := range t.history.reach(words(written)) {
-		if run == nil || !run.macros.lookup(word).equal(t.macros.lookup(word)) {
+	run := file.RunAt(written[0].Offset)
+	for word := range t.history.Reach(cpp.Words(written)) {
+		if run == nil || !run.Macros.Lookup(word).Equal(t.macros.Lookup(word)) {
 			unlike = append(unlike, word)
 		}
 	}
@@ -126,20 +128,14 @@ func (t *translator) isDeclaredLater(name string) bool {
 	})
 }
 
-// isOptional reports whether item i is under an #if other than an include guard.
-func (s *source) isOptional(i int) bool {
-	arm := s.branches()[i]
-	return arm.open > 0 || arm.open == 0 && arm.close != len(s.items)-1
-}
-
 // pinExpansions pins all the macros in the text of a callee, the values of constants included.
-func (t *translator) pinExpansions(written []piece) {
+func (t *translator) pinExpansions(written []cpp.Piece) {
 	t.pinDefinitions(written)
-	for _, p := range newExpander(t.macros, t.where).expand(written) {
-		if p.constant != nil {
-			t.pinText([]piece{{text: p.text}}, p.constant)
-		} else if t.history.mayReplace(p.text) {
-			t.pinPlain(&macro{name: p.text})
+	for _, p := range cpp.NewExpander(t.macros, t.where).Expand(written) {
+		if p.Constant != nil {
+			t.pinText([]cpp.Piece{{Text: p.Text}}, p.Constant)
+		} else if t.history.MayReplace(p.Text) {
+			t.pinPlain(&cpp.Macro{Name: p.Text})
 		}
 	}
 }

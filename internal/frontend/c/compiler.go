@@ -12,6 +12,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 )
 
 // builtinName names the definitions that only cc/v4 needs, and that a real compiler lacks.
@@ -21,15 +22,15 @@ const builtinName = "<builtin>"
 type compiler struct {
 	system  *System
 	config  cc.Config
-	main    *source
-	prelude []*source // read before main
-	headers map[string]*source
+	main    *cpp.Source
+	prelude []*cpp.Source // read before main
+	headers map[string]*cpp.Source
 	bytes   int // of all headers
 	tokens  int
 }
 
-func newCompiler(main *source, opts Options) *compiler {
-	pos, system := diag.Pos{File: main.name}, opts.System
+func newCompiler(main *cpp.Source, opts Options) *compiler {
+	pos, system := diag.Pos{File: main.Name}, opts.System
 	if system == nil {
 		system = defaultSystem(pos)
 	}
@@ -38,10 +39,10 @@ func newCompiler(main *source, opts Options) *compiler {
 		refuse(pos, "", "%v", err)
 	}
 	config.ABI.SignedChar = config.ABI.SignedChar && !opts.UnsignedChar
-	predefined, builtin := newSource("<predefined>", []byte(config.Predefined+"\n")), newSource(builtinName, []byte(cc.Builtin+floatStandIns+macroStandIns))
-	predefined.system, builtin.system = true, true
-	return &compiler{system: system, config: *config, main: main, headers: map[string]*source{},
-		prelude: []*source{predefined, builtin, newSource("<command line>", []byte(commandLine(opts)))}}
+	predefined, builtin := cpp.NewSource("<predefined>", []byte(config.Predefined+"\n")), cpp.NewSource(builtinName, []byte(cc.Builtin+floatStandIns+macroStandIns))
+	predefined.System, builtin.System = true, true
+	return &compiler{system: system, config: *config, main: main, headers: map[string]*cpp.Source{},
+		prelude: []*cpp.Source{predefined, builtin, cpp.NewSource("<command line>", []byte(commandLine(opts)))}}
 }
 
 // floatStandIns lets headers parse that mention floating types which cc/v4 lacks or which clang
@@ -90,7 +91,7 @@ func commandLine(opts Options) string {
 }
 
 // setUp returns what one run of cc/v4 needs. It reads each file as spell gives it.
-func (c *compiler) setUp(spell func(*source) string, onPragma func([]cc.Token) error) (*cc.Config, []cc.Source) {
+func (c *compiler) setUp(spell func(*cpp.Source) string, onPragma func([]cc.Token) error) (*cc.Config, []cc.Source) {
 	config := c.config
 	config.FS = opener(func(name string) (fs.File, error) {
 		header, err := c.header(name)
@@ -102,7 +103,7 @@ func (c *compiler) setUp(spell func(*source) string, onPragma func([]cc.Token) e
 	config.PragmaHandler = withPragmaOnce(onPragma)
 	var sources []cc.Source
 	for _, s := range append(slices.Clone(c.prelude), c.main) {
-		sources = append(sources, cc.Source{Name: s.name, Value: spell(s)})
+		sources = append(sources, cc.Source{Name: s.Name, Value: spell(s)})
 	}
 	return &config, sources
 }
@@ -141,7 +142,7 @@ func canonicalPath(name string) string {
 }
 
 // header reads a header, once.
-func (c *compiler) header(name string) (*source, error) {
+func (c *compiler) header(name string) (*cpp.Source, error) {
 	if header, ok := c.headers[name]; ok {
 		return header, nil
 	}
@@ -150,17 +151,17 @@ func (c *compiler) header(name string) (*source, error) {
 		return nil, fs.ErrNotExist
 	}
 	if c.bytes += int(info.Size()); c.bytes > maxTotalBytes {
-		refuse(diag.Pos{File: name}, splitHint, "the headers are larger than %d MiB together", maxTotalBytes>>20)
+		refuse(diag.Pos{File: name}, cpp.SplitHint, "the headers are larger than %d MiB together", maxTotalBytes>>20)
 	}
 	text, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}
-	header := newSource(name, text)
-	if c.tokens += len(header.items); c.tokens > maxTokens {
-		refuse(diag.Pos{File: name}, splitHint, "the headers have more than %d tokens together", maxTokens)
+	header := cpp.NewSource(name, text)
+	if c.tokens += len(header.Items); c.tokens > cpp.MaxTokens {
+		refuse(diag.Pos{File: name}, cpp.SplitHint, "the headers have more than %d tokens together", cpp.MaxTokens)
 	}
-	header.system = slices.ContainsFunc(c.config.HostSysIncludePaths, func(dir string) bool {
+	header.System = slices.ContainsFunc(c.config.HostSysIncludePaths, func(dir string) bool {
 		return strings.HasPrefix(name, dir+string(filepath.Separator))
 	})
 	c.headers[name] = header
@@ -169,13 +170,13 @@ func (c *compiler) header(name string) (*source, error) {
 
 // translate parses the file and checks its types.
 func (c *compiler) translate() *cc.AST {
-	ast, err := c.parse(func(s *source) string { return s.text })
+	ast, err := c.parse(func(s *cpp.Source) string { return s.Text })
 	if err != nil {
-		panic(explain(c.main.name, err))
+		panic(explain(c.main.Name, err))
 	}
 	return ast
 }
 
-func (c *compiler) parse(spell func(*source) string) (*cc.AST, error) {
+func (c *compiler) parse(spell func(*cpp.Source) string) (*cc.AST, error) {
 	return cc.Translate(c.setUp(spell, func([]cc.Token) error { return nil }))
 }

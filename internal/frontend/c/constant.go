@@ -8,6 +8,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -85,24 +86,27 @@ func (t *translator) initialiserOf(d *cc.Declarator) (value cc.ExpressionNode) {
 
 func (t *translator) sizeof(n *cc.UnaryExpression) *loops.Expr {
 	const hint = "store the size in a variable before the region"
-	var operand []piece
-	for _, token := range t.current().tokensIn(t.current().span(n)) {
-		if isIdentifier(token.SrcStr()) {
-			t.plainName(token)
-		}
-		operand = append(operand, piece{text: token.SrcStr(), spaced: len(token.Sep()) > 0})
-	}
-	if find(n, func(e *cc.PrimaryExpression) bool {
-		d := declaratorOf(e)
-		return d != nil && (t.callee != nil || t.declaredInside(d))
-	}) {
-		refuse(t.pos(n), "take the size of its type", "sizeof is applied to a variable that is declared in the region, or in a function that it calls")
-	}
 	size, ok := constantOf(n, t.scalarType(n, t.ast.SizeT))
 	if !ok || size.Int <= 0 {
 		refuse(t.pos(n), hint, "%s is not a constant", excerpt(n))
 	}
-	t.pin("%s == %d", spell(operand), size.Int)
+	mentions := func(matches func(*cc.Declarator) bool) bool {
+		return find(n, func(e *cc.PrimaryExpression) bool { return declaratorOf(e) != nil && matches(declaratorOf(e)) })
+	}
+	if mentions(t.declaredInside) { // which no pin can name, but its own type is pinned
+		if n.Case != cc.UnaryExpressionSizeofExpr || mentions(func(d *cc.Declarator) bool { return !t.declaredInside(d) || basicName(innermost(d.Type())) == "" }) {
+			refuse(t.pos(n), "take the size of its type", "sizeof is applied to a struct or a mix of variables from inside and outside the region")
+		}
+		return size
+	}
+	var operand []cpp.Piece
+	for _, token := range t.current().tokensIn(t.current().span(n)) {
+		if cpp.IsIdentifier(token.SrcStr()) {
+			t.plainName(token)
+		}
+		operand = append(operand, cpp.Piece{Text: token.SrcStr(), Spaced: len(token.Sep()) > 0})
+	}
+	t.pin("%s == %d", cpp.Spell(operand), size.Int)
 	return size
 }
 

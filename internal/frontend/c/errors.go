@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 )
 
 // explain turns the first of cc/v4's errors that has a position into a diagnostic. The rest
@@ -29,7 +30,7 @@ func explain(name string, err error) *diag.Diagnostic {
 		cause = strings.TrimPrefix(cause, "undefined: ") + " is not declared"
 		hint = "declare it, or define it with -D"
 	case strings.Contains(cause, "expansion") && strings.Contains(cause, "limit"):
-		cause, hint = "macro expansion is too large", macroHint
+		cause, hint = "macro expansion is too large", cpp.MacroHint
 	case strings.HasPrefix(cause, "unexpected"):
 		cause = "syntax error: " + cause
 	case cause == "" || strings.Contains(cause, "TODO") || strings.Contains(cause, "internal error"):

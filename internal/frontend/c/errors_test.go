@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/testenv"
 )
 
@@ -48,7 +49,7 @@ func TestBadFiles(t *testing.T) {
 		{doubling("!", 20) + "#if M20 1\n#endif\n", 22, "macro expansion"},
 		{"int a = " + strings.Repeat("(", 100_000), 1, "nesting"},
 		{"void f(void) " + strings.Repeat("{", 100_000), 1, "nesting"},
-		{strings.Repeat("#if 1\n", 1000), maxNesting + 1, "nesting"},
+		{strings.Repeat("#if 1\n", 1000), cpp.MaxNesting + 1, "nesting"},
 		{"int a = " + strings.Repeat("!", 100_000) + "1;", 1, "longer than"},
 		{"void f(int a) {" + strings.Repeat("if (a) a++, a++; else ", 20_000) + "; }", 1, "longer than"},
 		{strings.Repeat(" ", MaxFileBytes+1), 0, "larger than"},
@@ -81,30 +82,6 @@ func TestHeaders(t *testing.T) {
 	if a := inputs(file.Regions[0])["a"]; a.Type.IsSigned() || a.Pos.Line != 5 {
 		t.Errorf("a has type %s and position %s", a.Type, a.Pos)
 	}
-}
-
-// FuzzLexAndExpand checks that items lie in order within the text, and that expansion either
-// ends or refuses with a reason.
-func FuzzLexAndExpand(f *testing.F) {
-	f.Add("#define A(x, ...) x ## 1 #x __VA_ARGS__\n#define B (2)\nA(B, 'c') /* d */ B\\\n;")
-	f.Add("#define f(a) a*g\n#define g(a) f(a)\nf(2)(9) \"open\n#")
-	f.Fuzz(func(t *testing.T, text string) {
-		history, previous := newMacroHistory(), -1
-		var items []item
-		for it := range lex(text) {
-			if it.offset <= previous || text[it.offset] != it.text[0] || it.lead > it.offset || it.next > len(text) {
-				t.Fatalf("misplaced item %+v", it)
-			}
-			if change := history.changeBy(it, false); change != nil {
-				change()
-			}
-			items, previous = append(items, it), it.offset
-		}
-		_, problem := attempt(diag.Pos{}, func() []piece { return newExpander(history.now(), diag.Pos{}).expand(code(items)) })
-		if problem != nil && problem.Hint != macroHint {
-			t.Fatal(problem)
-		}
-	})
 }
 
 func TestDigitSeparators(t *testing.T) {

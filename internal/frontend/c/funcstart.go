@@ -3,6 +3,8 @@ package c
 import (
 	"slices"
 
+	"polyloop/internal/frontend/c/cpp"
+
 	"modernc.org/cc/v4"
 )
 
@@ -15,9 +17,9 @@ func (u *unit) findGaps() {
 	for list := u.ast.TranslationUnit; list != nil; list = list.TranslationUnit {
 		d := list.ExternalDeclaration
 		if start := u.offset(d); start >= 0 {
-			u.gaps = append(u.gaps, gap{next, u.index(start)})
-			if end := u.offset(lastToken(d)); end >= 0 && u.index(end) < len(u.items) {
-				next = u.afterCall(u.index(end))
+			u.gaps = append(u.gaps, gap{next, u.Index(start)})
+			if end := u.offset(lastToken(d)); end >= 0 && u.Index(end) < len(u.Items) {
+				next = u.AfterCall(u.Index(end))
 			}
 		}
 		u.gapCount[d.FunctionDefinition] = len(u.gaps)
@@ -28,8 +30,8 @@ func (u *unit) findGaps() {
 func (s *site) funcStart() int {
 	for _, g := range slices.Backward(s.gaps[:s.gapCount[s.fn.FunctionDefinition]]) {
 		for i := s.declarationStart(g.first, g.last); i >= g.first; i-- {
-			if s.items[i].lead >= 0 && s.arms[i].holds(s.index(s.start)) {
-				return s.items[i].lead
+			if s.Items[i].Lead >= 0 && s.arms[i].Holds(s.Index(s.start)) {
+				return s.Items[i].Lead
 			}
 		}
 	}
@@ -52,25 +54,16 @@ func lastToken(d *cc.ExternalDeclaration) cc.Token {
 	return last
 }
 
-// afterCall returns the index after item i and, if that is a macro's name, after its arguments.
-func (s *source) afterCall(i int) int {
-	end := i + 1
-	for depth := 0; isIdentifier(s.items[i].text) && end < len(s.items) && (depth > 0 || s.items[end].text == "("); end++ {
-		depth += nesting(s.items[end].text)
-	}
-	return end
-}
-
 // declarationStart returns the first item from first on that may belong, in some build, to the
 // declaration whose first parsed token is item last: a macro that is empty today, an attribute
 // under #if, or a pragma such as omp declare simd.
 func (s *site) declarationStart(first, last int) int {
 	for i := first; i < last; i++ {
-		it := s.items[i]
-		if arm := s.arms[i]; arm.close < last && s.endsDeclaration(arm) {
+		it := s.Items[i]
+		if arm := s.arms[i]; arm.Close < last && s.endsDeclaration(arm) {
 			continue
 		}
-		if it.directive() == "" || appliesToDeclaration(it) {
+		if it.Directive() == "" || appliesToDeclaration(it) {
 			return i
 		}
 	}
@@ -78,16 +71,16 @@ func (s *site) declarationStart(first, last int) int {
 }
 
 // endsDeclaration reports whether the code in a skipped arm ends with a whole declaration.
-func (s *site) endsDeclaration(arm *branch) bool {
-	for _, it := range slices.Backward(s.items[arm.open:arm.close]) {
-		if it.directive() == "" || appliesToDeclaration(it) {
-			return it.text == ";" || it.text == "}"
+func (s *site) endsDeclaration(arm *cpp.Branch) bool {
+	for _, it := range slices.Backward(s.Items[arm.Open:arm.Close]) {
+		if it.Directive() == "" || appliesToDeclaration(it) {
+			return it.Text == ";" || it.Text == "}"
 		}
 	}
 	return true
 }
 
-func appliesToDeclaration(it item) bool {
-	return (it.pragma() == "omp" || it.pragma() == "acc") && len(it.words) > 2 &&
-		(it.words[2].text == "declare" || it.words[2].text == "routine")
+func appliesToDeclaration(it cpp.Item) bool {
+	return (it.Pragma() == "omp" || it.Pragma() == "acc") && len(it.Words) > 2 &&
+		(it.Words[2].Text == "declare" || it.Words[2].Text == "routine")
 }

@@ -13,7 +13,7 @@ import (
 //	for (j = start[i]; j < start[i+1]; j++) y[j] += x[column[k]][j];
 //
 // is as good as a variable in a bound or a subscript. It becomes a Shared scalar, so the overlap
-// check covers it. A kernel reads it beforehand, so a probe must show that the source reads it too.
+// check covers it. A kernel reads it beforehand, so a scout must show that the source reads it too.
 
 // hoistInvariants turns the invariant elements in the bounds and subscripts of body into inputs.
 func (t *translator) hoistInvariants(body []loops.Stmt) {
@@ -21,32 +21,32 @@ func (t *translator) hoistInvariants(body []loops.Stmt) {
 	if len(wanted) == 0 {
 		return
 	}
-	t.newProbe(body).visit(body, func(p probe, element *loops.Expr) {
+	t.newScout(body).visit(body, func(s scout, element *loops.Expr) {
 		if !slices.ContainsFunc(wanted, element.Same) {
 			return
 		}
-		source, ok := p.spellElement(element)
+		source, ok := s.spellElement(element)
 		if !ok {
 			return
 		}
 		v := t.input(source, func() *loops.Var {
-			p.pinEntered()
+			s.pinEntered()
 			return &loops.Var{Name: element.Var.Name + "_at", Type: element.Type, Pos: element.Pos, Shared: true, LiveOut: true,
-				Element: p.now(element)}
+				Element: s.now(element)}
 		})
 		loops.ReplaceIn(body, element, loops.Ref(v))
 	})
 }
 
 // spellElement returns the text of an element whose place and value the region does not assign.
-func (p probe) spellElement(element *loops.Expr) (string, bool) {
-	i := slices.IndexFunc(p.outside, func(v outsider) bool { return v.Var == element.Var })
-	if i < 0 || p.stores[element.Var] > 0 || element.Var.Rows != nil {
+func (s scout) spellElement(element *loops.Expr) (string, bool) {
+	i := slices.IndexFunc(s.outside, func(v outsider) bool { return v.Var == element.Var })
+	if i < 0 || s.stores[element.Var] > 0 || element.Var.Rows != nil {
 		return "", false
 	}
-	text, typ := element.Var.Source, p.outside[i].path.typ
+	text, typ := element.Var.Source, s.outside[i].path.typ
 	for _, subscript := range element.Args {
-		spelt, ok := p.spell(subscript, false)
+		spelt, ok := s.spell(subscript, false)
 		if typ = elementOf(typ); !ok || typ.Kind() == cc.Struct {
 			return "", false
 		}

@@ -6,20 +6,18 @@ import (
 	"fmt"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 )
 
 // MaxFileBytes is the size of the largest file that Read accepts.
-const MaxFileBytes = 4 << 20
+const MaxFileBytes = cpp.MaxBytes
 
 // The limits keep cc/v4 within a few seconds and 1 GB, and its recursion within the stack.
 const (
 	maxTotalBytes   = 32 << 20   // of the file and its headers
-	maxTokens       = 700_000    // as written, and again after preprocessing
-	maxNesting      = 256        // of brackets, of #if and of #include
 	maxChain        = 20_000     // tokens in one expression, or in one chain of else-ifs
 	maxDirectives   = 500_000    // carried out
 	maxExpansion    = 5_000_000  // steps in the whole file
-	maxOwnExpansion = 200_000    // steps in expanding one region or one line
 	maxAnalysis     = 30_000_000 // tokens visited in studying the functions around all regions
 	maxInlined      = 2000       // operations in the value of one call
 	maxCopies       = 2000       // calls in one region, and branches that repeat what follows them
@@ -39,23 +37,6 @@ const ownAnalysis = 1_000_000
 // surroundingPasses is about how often the function around a region is scanned, liveness aside.
 const surroundingPasses = 10
 
-const (
-	splitHint   = "move the loops to be optimised into a smaller file of their own"
-	nestingHint = "split the construct with temporaries or functions"
-	macroHint   = "look for a macro that repeats its argument, or another macro, at many levels"
-)
-
-func checkText(name string, text []byte) {
-	if len(text) > MaxFileBytes {
-		refuse(diag.Pos{File: name}, splitHint, "the file is larger than %d MiB", MaxFileBytes>>20)
-	}
-	if at := bytes.IndexByte(text, 0); at >= 0 {
-		before := text[:at]
-		pos := diag.Pos{File: name, Line: bytes.Count(before, []byte("\n")) + 1, Column: at - bytes.LastIndexByte(before, '\n')}
-		refuse(pos, "give a C source file; convert UTF-16 to UTF-8 first", "the file is binary: it holds a NUL byte")
-	}
-}
-
 // chargeAnalysis accounts for a number of passes over the region's function.
 func (s *site) chargeAnalysis(passes int) {
 	cost := passes * len(s.fn.tokens)
@@ -65,28 +46,6 @@ func (s *site) chargeAnalysis(passes int) {
 	}
 	if s.analysed += cost; s.analysed > maxAnalysis {
 		refuse(s.where, "split the function", "the function is too long for this many regions and variables")
-	}
-}
-
-// A rawDepth follows the nesting of a file as written, which the preprocessor recurses over.
-type rawDepth struct{ parentheses, conditionals, tokens int }
-
-func (d *rawDepth) check(s *source, it item) {
-	switch {
-	case it.text == "(":
-		d.parentheses++
-	case it.text == ")":
-		d.parentheses = max(0, d.parentheses-1)
-	case it.opensConditional():
-		d.conditionals++
-	case it.directive() == "endif":
-		d.conditionals--
-	}
-	if max(d.parentheses, d.conditionals) > maxNesting {
-		refuse(s.pos(it.offset), nestingHint, "nesting is deeper than %d levels", maxNesting)
-	}
-	if d.tokens += 1 + len(it.words); d.tokens > maxTokens {
-		refuse(s.pos(it.offset), splitHint, "the file has more than %d tokens", maxTokens)
 	}
 }
 
@@ -132,12 +91,12 @@ func (g *gauge) add(text string) error {
 		g.chain = g.floor
 	}
 	switch {
-	case len(g.outer) > maxNesting:
-		return excess{fmt.Sprintf("nesting is deeper than %d levels", maxNesting), nestingHint}
+	case len(g.outer) > cpp.MaxNesting:
+		return excess{fmt.Sprintf("nesting is deeper than %d levels", cpp.MaxNesting), cpp.NestingHint}
 	case g.chain > maxChain:
-		return excess{fmt.Sprintf("a statement is longer than %d tokens", maxChain), nestingHint}
-	case g.tokens > maxTokens:
-		return excess{fmt.Sprintf("the file has more than %d tokens after preprocessing", maxTokens), splitHint}
+		return excess{fmt.Sprintf("a statement is longer than %d tokens", maxChain), cpp.NestingHint}
+	case g.tokens > cpp.MaxTokens:
+		return excess{fmt.Sprintf("the file has more than %d tokens after preprocessing", cpp.MaxTokens), cpp.SplitHint}
 	}
 	return nil
 }
@@ -149,16 +108,16 @@ func (e excess) Error() string { return e.cause }
 
 // refuseExcess refuses the file if err comes from a gauge. The preprocessor's output has no
 // positions, so there is one only if the text as written passes a limit too.
-func refuseExcess(main *source, err error) {
+func refuseExcess(main *cpp.Source, err error) {
 	var passed excess
 	if !errors.As(err, &passed) {
 		return
 	}
 	var g gauge
-	for _, it := range main.items {
-		if it.directive() == "" && g.add(it.text) != nil {
-			refuse(main.pos(it.offset), passed.hint, "%s", passed.cause)
+	for _, it := range main.Items {
+		if it.Directive() == "" && g.add(it.Text) != nil {
+			refuse(main.Pos(it.Offset), passed.hint, "%s", passed.cause)
 		}
 	}
-	refuse(diag.Pos{File: main.name}, passed.hint+", or "+macroHint, "%s", passed.cause)
+	refuse(diag.Pos{File: main.Name}, passed.hint+", or "+cpp.MacroHint, "%s", passed.cause)
 }

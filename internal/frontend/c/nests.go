@@ -5,6 +5,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -30,7 +31,7 @@ func (u *unit) allNests() []*loops.Nest {
 	var all []*loops.Nest
 	for _, d := range u.definitions {
 		if u.offset(d.CompoundStatement.Token) >= 0 {
-			all = slices.Concat(all, within(u.nestsOf(u.function(d)), 0, len(u.text)), u.unreadNests(d))
+			all = slices.Concat(all, within(u.nestsOf(u.function(d)), 0, len(u.Text)), u.unreadNests(d))
 		}
 	}
 	return all
@@ -39,12 +40,12 @@ func (u *unit) allNests() []*loops.Nest {
 // unreadNests returns one nest that stands for all in a function whose body could not be parsed.
 func (u *unit) unreadNests(d *cc.FunctionDefinition) []*loops.Nest {
 	start, end := u.offset(d.CompoundStatement.Token), u.offset(d.CompoundStatement.Token2)
-	body, cause := u.between(start, end), u.whyUnread(start)
-	first := slices.IndexFunc(body, func(it item) bool { return it.text == "for" })
+	body, cause := u.Between(start, end), u.whyUnread(start)
+	first := slices.IndexFunc(body, func(it cpp.Item) bool { return it.Text == "for" })
 	if cause == nil || first < 0 {
 		return nil
 	}
-	region := &loops.Region{Pos: u.pos(body[first].offset), Func: d.Declarator.Name(), Refusal: cause}
+	region := &loops.Region{Pos: u.Pos(body[first].Offset), Func: d.Declarator.Name(), Refusal: cause}
 	return []*loops.Nest{{Pos: region.Pos, Func: region.Func, Number: 1, Total: 1,
 		ReadThrough: func(*loops.Nest) *loops.Region { return region }}}
 }
@@ -73,18 +74,18 @@ func (u *unit) nestsOf(fn *function) []*nest {
 
 func (f finder) readText() {
 	body, depth := f.fn.CompoundStatement, 0
-	for _, it := range f.between(f.offset(body.Token), f.offset(body.Token2)) {
-		if it.text == "for" || it.text == "while" {
-			f.numbers[it.offset] = len(f.numbers) + 1
+	for _, it := range f.Between(f.offset(body.Token), f.offset(body.Token2)) {
+		if it.Text == "for" || it.Text == "while" {
+			f.numbers[it.Offset] = len(f.numbers) + 1
 		}
-		if f.runAt(it.offset) == nil {
+		if f.RunAt(it.Offset) == nil {
 			continue
 		}
-		switch it.text {
+		switch it.Text {
 		case "(", ")":
-			depth += nesting(it.text)
+			depth += cpp.Nesting(it.Text)
 		case "for", "while", ";", "}":
-			f.plain[it.offset] = depth == 0 && !f.history.mayReplace(it.text)
+			f.plain[it.Offset] = depth == 0 && !f.history.MayReplace(it.Text)
 		}
 	}
 }
@@ -104,7 +105,7 @@ func (f finder) block(block *cc.CompoundStatement) []*nest {
 
 // join lets b share a region with a, if they are neighbours in a block with nothing between them.
 func (f finder) join(a, b *nest) {
-	if a.site.scope == b.site.scope && !a.alone && !b.alone && len(f.between(a.site.end, b.site.start)) == 0 {
+	if a.site.scope == b.site.scope && !a.alone && !b.alone && len(f.Between(a.site.end, b.site.start)) == 0 {
 		a.next, b.Adjoins = b, true
 	}
 }
@@ -116,12 +117,12 @@ func (f finder) statement(n *cc.Statement) []*nest {
 	}
 	first := f.fn.span(n).first
 	before, start := f.itemsBefore(first), f.offset(f.fn.tokensIn(span{first, first})[0])
-	if start < 0 || f.hasPragmaOperator(slices.Concat(before, f.between(start, start+1))) {
+	if start < 0 || f.hasPragmaOperator(slices.Concat(before, f.Between(start, start+1))) {
 		return nil
 	}
 	inside, searchable := f, true
 	for _, it := range before {
-		if it.isOff() {
+		if isOff(it) {
 			return nil
 		}
 		if appliesToStatement(it) {
@@ -157,7 +158,7 @@ func (f finder) children(n *cc.Statement) []*nest {
 }
 
 // nest returns n as a nest, or nil if it is not one.
-func (f finder) nest(n *cc.Statement, before []item, inner []*nest) *nest {
+func (f finder) nest(n *cc.Statement, before []cpp.Item, inner []*nest) *nest {
 	s := f.site
 	s.nodes, s.span = []cc.Node{n}, f.fn.span(n)
 	tokens := f.fn.tokensIn(s.span)
@@ -166,7 +167,7 @@ func (f finder) nest(n *cc.Statement, before []item, inner []*nest) *nest {
 	if !isLoop || !f.plain[s.start] || !f.plain[s.end-1] {
 		return nil
 	}
-	s.where, s.macros, s.parallel = f.pos(s.start), f.runAt(s.start).macros, f.parallelFor(before)
+	s.where, s.macros, s.parallel = f.Pos(s.start), f.RunAt(s.start).Macros, f.parallelFor(before)
 	plans := f.activePlans(before)
 	found := &nest{site: s, inner: inner,
 		alone: s.scope == span{} || slices.ContainsFunc(before, appliesToStatement) || hidesCode(before) || len(plans) > 0,
@@ -175,15 +176,15 @@ func (f finder) nest(n *cc.Statement, before []item, inner []*nest) *nest {
 	f.nestPlans[found.Nest] = plans
 	found.ReadThrough = found.readThrough
 	if s.parallel != nil {
-		found.Parallel = f.pos(s.parallel.offset)
+		found.Parallel = f.Pos(s.parallel.Offset)
 	}
 	return found
 }
 
 // hidesCode reports whether the items before a statement may begin it in another build, as an
 // if under #ifdef does. The first item is the end of what comes before.
-func hidesCode(before []item) bool {
-	written := words(before)
+func hidesCode(before []cpp.Item) bool {
+	written := cpp.Words(before)
 	return len(written) > 1 && written[len(written)-1] != ";"
 }
 
@@ -218,26 +219,26 @@ func (s *site) checkUnmarked() {
 		}
 	}
 	heading := s.gaps[max(0, s.gapCount[s.fn.FunctionDefinition]-1)].first
-	above := s.items[heading:max(heading, s.index(s.offset(s.fn.CompoundStatement.Token)))]
-	if i := slices.IndexFunc(above, item.isOff); i >= 0 {
-		refuse(s.pos(above[i].offset), "", "#pragma polyloop off is above %s", s.fn.Declarator.Name())
+	above := s.Items[heading:max(heading, s.Index(s.offset(s.fn.CompoundStatement.Token)))]
+	if i := slices.IndexFunc(above, isOff); i >= 0 {
+		refuse(s.Pos(above[i].Offset), "", "#pragma polyloop off is above %s", s.fn.Declarator.Name())
 	}
 	if s.hasOwnOptions(above) {
 		refuse(s.where, "", "%s has options of its own, which a kernel would not share", s.fn.Declarator.Name())
 	}
-	for _, it := range s.items[s.index(s.end):] {
-		if it.text == "else" && s.runAt(it.offset) == nil {
-			refuse(s.pos(it.offset), "put braces around the loop's body", "in another build, this else may belong to the loop")
+	for _, it := range s.Items[s.Index(s.end):] {
+		if it.Text == "else" && s.RunAt(it.Offset) == nil {
+			refuse(s.Pos(it.Offset), "put braces around the loop's body", "in another build, this else may belong to the loop")
 		}
-		if s.runAt(it.offset) != nil {
+		if s.RunAt(it.Offset) != nil {
 			break
 		}
 	}
 }
 
 // hasOwnOptions reports whether the heading of a function may have it compiled with other options than the file.
-func (u *unit) hasOwnOptions(heading []item) bool {
-	reached := u.history.reach(words(heading))
+func (u *unit) hasOwnOptions(heading []cpp.Item) bool {
+	reached := u.history.Reach(cpp.Words(heading))
 	options := []string{"optimize", "__optimize__", "optnone", "target", "__target__", "target_clones"}
 	return (reached["__attribute__"] || reached["gnu"]) && slices.ContainsFunc(options, func(name string) bool { return reached[name] })
 }

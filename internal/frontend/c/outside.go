@@ -36,7 +36,7 @@ func (t *translator) classifyOutsiders() {
 		if t.unseenSpecifiers(root)["volatile"] {
 			refuse(v.Pos, "work on a plain copy", "%s is volatile in some builds", root.Name())
 		}
-		if v.Shared && !v.path.field && (t.isConditional(root) || t.history.mayReplace(root.Name())) {
+		if v.Shared && !v.path.field && (t.isConditional(root) || t.history.MayReplace(root.Name())) {
 			// In another build it may be a constant, which has no address.
 			v.Source = fmt.Sprintf("__builtin_choose_expr(__builtin_constant_p(%[1]s), (%[2]s){%[1]s}, %[1]s)", v.Source, basicName(v.path.typ))
 		}

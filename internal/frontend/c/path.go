@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"modernc.org/cc/v4"
 
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -150,7 +152,7 @@ func (t *translator) declaredInside(d *cc.Declarator) bool {
 func (t *translator) plainName(token cc.Token) string { return t.plain(token, token.SrcStr()) }
 
 func (t *translator) plain(at cc.Node, name string) string {
-	if m := t.macros.lookup(name); m != nil && !m.function && spell(pieces(m.body)) != name {
+	if m := t.macros.Lookup(name); m != nil && !m.Function && cpp.Spell(cpp.Pieces(m.Body)) != name {
 		refuse(t.pos(at), "rename the macro", "%s is a macro that expands to something containing its own name", name)
 	}
 	return name
@@ -159,7 +161,7 @@ func (t *translator) plain(at cc.Node, name string) string {
 // asciiName makes an identifier of the text of a path.
 func asciiName(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r < 0x80 && r != '$' && (isIdentifier(string(r)) || isDigit(byte(r))) {
+		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return r
 		}
 		return '_'

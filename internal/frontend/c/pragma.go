@@ -7,6 +7,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -17,27 +18,27 @@ type clause struct {
 }
 
 // clauses takes apart what follows the first word of a pragma.
-func clauses(it item) []clause {
+func clauses(it cpp.Item) []clause {
 	var all []clause
 	depth := 0
-	for _, word := range it.words[min(2, len(it.words)):] {
+	for _, word := range it.Words[min(2, len(it.Words)):] {
 		outer := depth
-		depth += nesting(word.text)
+		depth += cpp.Nesting(word.Text)
 		switch {
 		case outer > 0 && depth > 0 && len(all) > 0:
-			all[len(all)-1].operands = append(all[len(all)-1].operands, word.text)
-		case outer <= 0 && depth <= 0 && word.text != ",":
-			all = append(all, clause{name: word.text})
+			all[len(all)-1].operands = append(all[len(all)-1].operands, word.Text)
+		case outer <= 0 && depth <= 0 && word.Text != ",":
+			all = append(all, clause{name: word.Text})
 		}
 	}
 	return all
 }
 
 // clauseOperands returns the words that pragmas among items may read, as in num_threads(n).
-func clauseOperands(items []item) []string {
+func clauseOperands(items []cpp.Item) []string {
 	var operands []string
 	for _, it := range items {
-		if it.pragma() == "" {
+		if it.Pragma() == "" {
 			continue
 		}
 		for _, c := range clauses(it) {
@@ -58,57 +59,53 @@ type hazard struct {
 // studyPragmas looks for those that reach further than the next statement.
 func (u *unit) studyPragmas() {
 	var pushed []int // for each float_control(push), how many hazards there were
-	outline := sync.OnceValue(u.declarations)
-	for i, it := range u.items {
-		if it.pragma() == "" {
+	outline := sync.OnceValue(u.Declarations)
+	for i, it := range u.Items {
+		if it.Pragma() == "" {
 			continue
 		}
-		u.openMP = u.openMP || it.pragma() == "omp"
-		h := hazard{end: len(u.text), cause: diag.At(u.pos(it.offset), "#pragma %s may change how or where these loops run", it.pragma())}
+		u.openMP = u.openMP || it.Pragma() == "omp"
+		h := hazard{end: len(u.Text), cause: diag.At(u.Pos(it.Offset), "#pragma %s may change how or where these loops run", it.Pragma())}
 		switch last := len(pushed) - 1; {
 		case movesFunctions(it):
 			u.hazards = append(u.hazards, h)
 		case !setsFloatRules(it):
-		case it.hasWord("pop") && last >= 0 && u.isActive(it.offset):
+		case it.HasWord("pop") && last >= 0 && u.isActive(it.Offset):
 			for k := pushed[last]; k < len(u.hazards); k++ {
 				if u.hazards[k].start > 0 {
-					u.hazards[k].end = min(u.hazards[k].end, it.offset)
+					u.hazards[k].end = min(u.hazards[k].end, it.Offset)
 				}
 			}
 			pushed = pushed[:last]
 		default:
-			if it.hasWord("push") {
+			if it.HasWord("push") {
 				pushed = append(pushed, len(u.hazards))
 			}
-			h.start = it.offset
-			if k := slices.IndexFunc(outline(), func(d declaration) bool { return 0 < d.body && d.body < i && i < d.last }); k >= 0 {
-				h.end = u.items[outline()[k].last].offset
+			h.start = it.Offset
+			if k := slices.IndexFunc(outline(), func(d cpp.Declaration) bool { return 0 < d.Body && d.Body < i && i < d.Last }); k >= 0 {
+				h.end = u.Items[outline()[k].Last].Offset
 			}
 			u.hazards = append(u.hazards, h)
 		}
 	}
 }
 
-func (it item) hasWord(words ...string) bool {
-	return slices.ContainsFunc(it.words, func(t token) bool { return slices.Contains(words, t.text) })
-}
-
 // setsFloatRules reports whether a pragma changes floating-point arithmetic from where it
 // stands to the end of its block or file.
-func setsFloatRules(it item) bool {
-	return slices.Contains([]string{"STDC", "float_control", "fp_contract", "fenv_access"}, it.pragma()) ||
-		it.pragma() == "clang" && it.hasWord("fp")
+func setsFloatRules(it cpp.Item) bool {
+	return slices.Contains([]string{"STDC", "float_control", "fp_contract", "fenv_access"}, it.Pragma()) ||
+		it.Pragma() == "clang" && it.HasWord("fp")
 }
 
 // movesFunctions reports whether a pragma has functions compiled for a device or for vector lanes.
-func movesFunctions(it item) bool {
-	return it.pragma() == "acc" || it.pragma() == "omp" && (it.hasWord("target") || it.hasWord("declare") && it.hasWord("simd", "variant"))
+func movesFunctions(it cpp.Item) bool {
+	return it.Pragma() == "acc" || it.Pragma() == "omp" && (it.HasWord("target") || it.HasWord("declare") && it.HasWord("simd", "variant"))
 }
 
 // allowsCalls reports whether the statement under a pragma may call a kernel.
-func (u *unit) allowsCalls(it item) bool {
+func (u *unit) allowsCalls(it cpp.Item) bool {
 	all := clauses(it)
-	switch it.pragma() {
+	switch it.Pragma() {
 	case "unroll", "nounroll":
 		return true
 	case "GCC":
@@ -118,7 +115,7 @@ func (u *unit) allowsCalls(it item) bool {
 			switch c.name {
 			case "parallel", "for", "single", "master", "critical", "sections", "section", "task", "nowait", "if",
 				"private", "firstprivate", "shared", "reduction", "collapse", "schedule", "num_threads", "proc_bind":
-				return u.history.mayReplace(c.name)
+				return u.history.MayReplace(c.name)
 			}
 			return c.name != "default" || !slices.Equal(c.operands, []string{"shared"})
 		})
@@ -128,16 +125,16 @@ func (u *unit) allowsCalls(it item) bool {
 
 // isHint reports whether a pragma only tells the compiler how to unroll or vectorise the loop below it.
 // A reduction clause is more: it lets the compiler regroup sums, and a kernel that did not would lose to that.
-func (u *unit) isHint(it item) bool {
+func (u *unit) isHint(it cpp.Item) bool {
 	all := clauses(it)
-	switch it.pragma() {
+	switch it.Pragma() {
 	case "unroll", "nounroll":
 		return true
 	case "GCC":
 		return len(all) > 0 && (all[0].name == "unroll" || all[0].name == "ivdep")
 	case "omp":
 		return len(all) > 0 && all[0].name == "simd" && !slices.ContainsFunc(all[1:], func(c clause) bool {
-			return !slices.Contains([]string{"aligned", "simdlen", "safelen"}, c.name) || u.history.mayReplace(c.name)
+			return !slices.Contains([]string{"aligned", "simdlen", "safelen"}, c.name) || u.history.MayReplace(c.name)
 		})
 	}
 	return false
@@ -145,7 +142,7 @@ func (u *unit) isHint(it item) bool {
 
 // isConstruct reports whether an OpenMP pragma applies to n.
 func (s *site) isConstruct(n *cc.Statement) bool {
-	return s.openMP && slices.ContainsFunc(s.itemsBefore(s.fn.span(n).first), func(it item) bool { return it.pragma() == "omp" })
+	return s.openMP && slices.ContainsFunc(s.itemsBefore(s.fn.span(n).first), func(it cpp.Item) bool { return it.Pragma() == "omp" })
 }
 
 // A team is an OpenMP construct, whose threads may share the variables from before it.
@@ -155,8 +152,8 @@ type team struct {
 }
 
 // entering returns the team inside a pragma's statement. The receiver may be nil.
-func (t *team) entering(it item, first int) *team {
-	if it.pragma() != "omp" {
+func (t *team) entering(it cpp.Item, first int) *team {
+	if it.Pragma() != "omp" {
 		return t
 	}
 	inner := &team{first: first}
@@ -170,34 +167,34 @@ func (t *team) entering(it item, first int) *team {
 
 // A parallelFor is a #pragma omp parallel for that only says how to share out a loop.
 type parallelFor struct {
-	item
+	cpp.Item
 	start   int // its offset, or that of an #if around it alone
 	private []string
 }
 
 // parallelFor returns the one that the items before a loop consist of, or nil.
-func (u *unit) parallelFor(before []item) *parallelFor {
-	before = slices.DeleteFunc(slices.Clone(before), func(it item) bool { return it.pragma() == "scop" || it.isPlan() })
-	if n := len(before); n > 3 && before[n-3].opensConditional() && before[n-1].directive() == "endif" {
-		return u.readParallelFor(before[:n-3], before[n-2], before[n-3].offset)
+func (u *unit) parallelFor(before []cpp.Item) *parallelFor {
+	before = slices.DeleteFunc(slices.Clone(before), func(it cpp.Item) bool { return it.Pragma() == "scop" || isPlan(it) })
+	if n := len(before); n > 3 && before[n-3].OpensConditional() && before[n-1].Directive() == "endif" {
+		return u.readParallelFor(before[:n-3], before[n-2], before[n-3].Offset)
 	} else if n > 1 {
-		return u.readParallelFor(before[:n-1], before[n-1], before[n-1].offset)
+		return u.readParallelFor(before[:n-1], before[n-1], before[n-1].Offset)
 	}
 	return nil
 }
 
-func (u *unit) readParallelFor(earlier []item, it item, start int) *parallelFor {
+func (u *unit) readParallelFor(earlier []cpp.Item, it cpp.Item, start int) *parallelFor {
 	all := clauses(it)
-	if it.pragma() != "omp" || len(all) < 2 || all[0].name != "parallel" || all[1].name != "for" || slices.ContainsFunc(earlier, appliesToStatement) {
+	if it.Pragma() != "omp" || len(all) < 2 || all[0].name != "parallel" || all[1].name != "for" || slices.ContainsFunc(earlier, appliesToStatement) {
 		return nil
 	}
-	p := &parallelFor{item: it, start: start}
+	p := &parallelFor{Item: it, start: start}
 	for _, c := range all[2:] {
-		hasEffects := slices.ContainsFunc(c.operands, func(word string) bool { return word != "," && !isIdentifier(word) && !isNumber(word) })
+		hasEffects := slices.ContainsFunc(c.operands, func(word string) bool { return word != "," && !cpp.IsIdentifier(word) && !cpp.IsNumber(word) })
 		switch {
-		case hasEffects || u.history.mayReplace(c.name):
+		case hasEffects || u.history.MayReplace(c.name):
 			return nil
-		case c.name == "private" && !slices.ContainsFunc(c.operands, u.history.mayReplace):
+		case c.name == "private" && !slices.ContainsFunc(c.operands, u.history.MayReplace):
 			p.private = append(p.private, c.operands...)
 		case c.name == "default" && (slices.Contains(c.operands, "shared") || slices.Contains(c.operands, "none")):
 		case c.name != "shared" && c.name != "collapse" && c.name != "schedule":

@@ -84,7 +84,7 @@ func variableStep(e *loops.Expr, counter *loops.Var) *loops.Expr {
 func (t *translator) strided(loop *loops.For, step *loops.Expr) []loops.Stmt {
 	original, outlives := loop.Counter, !loop.Declares
 	counted, last := loop.Counted(step, noConstantStep(loop.Pos, original))
-	if counted == nil {
+	if counted == nil || readsArray(step) { // the source reads the step only after an iteration
 		panic(noConstantStep(loop.Pos, original))
 	}
 	t.strides = append(t.strides, counted[len(counted)-1].(*loops.For))

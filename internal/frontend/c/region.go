@@ -8,6 +8,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -15,9 +16,9 @@ import (
 type site struct {
 	*unit
 	fn         *function
-	macros     macroTable // at the region
-	where      diag.Pos   // of #pragma scop, or of the first loop
-	start, end int        // offsets in the file
+	macros     cpp.MacroTable // at the region
+	where      diag.Pos       // of #pragma scop, or of the first loop
+	start, end int            // offsets in the file
 	span       span
 	nodes      []cc.Node                // the statements and declarations
 	scope      span                     // of the block or statement that the region is part of; empty for a nest outside a block
@@ -29,7 +30,7 @@ type site struct {
 }
 
 func (u *unit) region(m marked) *loops.Region {
-	region := &loops.Region{Pos: u.pos(m.open.offset), Start: m.open.next, End: u.markerLine(m.close.item), Directive: m.directive}
+	region := &loops.Region{Pos: u.Pos(m.open.Offset), Start: m.open.Next, End: u.markerLine(m.close.Item), Directive: m.directive}
 	_, region.Refusal = attempt(region.Pos, func() *loops.Region {
 		s := &site{unit: u, macros: m.open.macros, where: region.Pos, start: region.Start, end: region.End}
 		if cause := u.whyUnread(s.start); cause != nil {
@@ -53,17 +54,17 @@ func (u *unit) region(m marked) *loops.Region {
 }
 
 // markerLine returns where the line of a directive begins, or the comment that ends on that line.
-func (u *unit) markerLine(it item) int {
-	if start := u.lineStart(it.offset); strings.TrimSpace(u.text[start:it.offset]) == "" {
+func (u *unit) markerLine(it cpp.Item) int {
+	if start := u.LineStart(it.Offset); strings.TrimSpace(u.Text[start:it.Offset]) == "" {
 		return start
 	}
-	return it.lead
+	return it.Lead
 }
 
 // offset returns the place of n in the main file, or -1. A token that came out of a macro has
 // the place of the macro's name.
 func (u *unit) offset(n cc.Node) int {
-	if pos := n.Position(); pos.Filename == u.name {
+	if pos := n.Position(); pos.Filename == u.Name {
 		return pos.Offset
 	}
 	return -1
@@ -82,30 +83,30 @@ func (s *site) findFunction() {
 
 func (s *site) checkDirectives() {
 	const hint = "move it out of the region, or mark the loops inside it"
-	for _, it := range s.between(s.start, s.end) {
+	for _, it := range s.Between(s.start, s.end) {
 		switch {
-		case it.isPlan() && !s.plans[it.offset]: // the region's own, or one that is skipped
+		case isPlan(it) && !s.plans[it.Offset]: // the region's own, or one that is skipped
 		case s.isHint(it):
-		case it.pragma() != "":
-			refuse(s.pos(it.offset), hint, "the region contains #pragma %s", it.pragma())
-		case it.directive() != "" && !it.isConditional():
-			refuse(s.pos(it.offset), hint, "the region contains #%s, so its meaning may change from build to build", it.directive())
+		case it.Pragma() != "":
+			refuse(s.Pos(it.Offset), hint, "the region contains #pragma %s", it.Pragma())
+		case it.Directive() != "" && !it.IsConditional():
+			refuse(s.Pos(it.Offset), hint, "the region contains #%s, so its meaning may change from build to build", it.Directive())
 		}
 	}
-	if s.hasPragmaOperator(s.between(s.start, s.end)) {
+	if s.hasPragmaOperator(s.Between(s.start, s.end)) {
 		refuse(s.where, hint, "the region contains _Pragma")
 	}
 }
 
 func (s *site) checkOneBranch() {
 	depth := 0
-	for _, it := range s.between(s.start, s.end) {
-		if it.opensConditional() {
+	for _, it := range s.Between(s.start, s.end) {
+		if it.OpensConditional() {
 			depth++
-		} else if it.isConditional() && depth == 0 {
+		} else if it.IsConditional() && depth == 0 {
 			depth = -1
 			break
-		} else if it.directive() == "endif" {
+		} else if it.Directive() == "endif" {
 			depth--
 		}
 	}
@@ -115,8 +116,8 @@ func (s *site) checkOneBranch() {
 }
 
 // hasPragmaOperator reports whether items may come to a _Pragma in some build.
-func (u *unit) hasPragmaOperator(items []item) bool {
-	return u.history.reach(words(items))["_Pragma"]
+func (u *unit) hasPragmaOperator(items []cpp.Item) bool {
+	return u.history.Reach(cpp.Words(items))["_Pragma"]
 }
 
 // findStatements finds the run of statements that the region consists of.
@@ -189,7 +190,7 @@ func (s *site) checkSurroundings() {
 	before := s.itemsBefore(s.span.first)
 	for _, it := range before {
 		if appliesToStatement(it) && s.parallel == nil {
-			refuse(s.pos(it.offset), hint, "#pragma %s applies to the first statement of the region", it.pragma())
+			refuse(s.Pos(it.Offset), hint, "#pragma %s applies to the first statement of the region", it.Pragma())
 		}
 	}
 	if s.hasPragmaOperator(before) {
@@ -198,39 +199,39 @@ func (s *site) checkSurroundings() {
 	for i, loop := range s.loops {
 		for _, it := range s.itemsBefore(loop.Token.Seq()) {
 			if boundLoops(it) > len(s.loops)-i {
-				refuse(s.pos(it.offset), hint, "#pragma %s also applies to a loop of the region", it.pragma())
+				refuse(s.Pos(it.Offset), hint, "#pragma %s also applies to a loop of the region", it.Pragma())
 			}
 		}
 	}
 }
 
 // itemsBefore returns what is written from the token before number seq up to that token.
-func (s *site) itemsBefore(seq int) []item {
+func (s *site) itemsBefore(seq int) []cpp.Item {
 	at := len(s.fn.tokensIn(span{0, seq - 1}))
 	if at == 0 {
 		return nil
 	}
-	return s.between(max(0, s.offset(s.fn.tokens[at-1])), s.offset(s.fn.tokens[at]))
+	return s.Between(max(0, s.offset(s.fn.tokens[at-1])), s.offset(s.fn.tokens[at]))
 }
 
-func appliesToStatement(it item) bool {
-	switch it.pragma() {
+func appliesToStatement(it cpp.Item) bool {
+	switch it.Pragma() {
 	case "", "scop", "endscop", "message", "push_macro", "pop_macro":
 		return false
 	case "polyloop":
-		return it.isOff()
+		return isOff(it)
 	}
-	return len(it.words) < 3 || it.words[2].text != "diagnostic" && it.words[2].text != "barrier"
+	return len(it.Words) < 3 || it.Words[2].Text != "diagnostic" && it.Words[2].Text != "barrier"
 }
 
 // boundLoops returns how many nested loops a pragma such as omp for collapse(2) applies to.
-func boundLoops(it item) int {
+func boundLoops(it cpp.Item) int {
 	count := 0
-	for i := 2; it.pragma() != "" && i+2 < len(it.words); i++ {
-		if clause := it.words[i].text; (clause == "collapse" || clause == "ordered") && it.words[i+1].text == "(" {
-			n, err := strconv.Atoi(it.words[i+2].text)
+	for i := 2; it.Pragma() != "" && i+2 < len(it.Words); i++ {
+		if clause := it.Words[i].Text; (clause == "collapse" || clause == "ordered") && it.Words[i+1].Text == "(" {
+			n, err := strconv.Atoi(it.Words[i+2].Text)
 			if err != nil {
-				return maxNesting
+				return cpp.MaxNesting
 			}
 			count = max(count, n)
 		}
@@ -254,7 +255,7 @@ func (s *site) skipDeclarations() {
 			skipped = i + 1
 		case used >= 0:
 			name := initDeclarators(d)[used].Declarator.NameTok()
-			refuse(s.pos(s.offset(name)), "declare it before #pragma scop", "%s is declared in the region and used after it", name.SrcStr())
+			refuse(s.Pos(s.offset(name)), "declare it before #pragma scop", "%s is declared in the region and used after it", name.SrcStr())
 		}
 	}
 	if skipped == 0 {
@@ -266,10 +267,10 @@ func (s *site) skipDeclarations() {
 	s.nodes = s.nodes[skipped:]
 	s.span.first = s.fn.span(s.nodes[0]).first
 	before := s.itemsBefore(s.span.first)
-	if len(before) != 1 || before[0].text != ";" || before[0].next < 0 {
+	if len(before) != 1 || before[0].Text != ";" || before[0].Next < 0 {
 		refuse(s.where, "declare it before #pragma scop", "a declaration that must stay outside the kernel does not end its line")
 	}
-	s.start = before[0].next
+	s.start = before[0].Next
 }
 
 // laterWords returns the words that may occur, in any build, between the region and the end of its block.
@@ -278,11 +279,11 @@ func (s *site) laterWords() map[string]bool {
 	if len(rest) == 0 {
 		return nil
 	}
-	later := words(s.between(s.end, s.offset(rest[len(rest)-1])))
+	later := cpp.Words(s.Between(s.end, s.offset(rest[len(rest)-1])))
 	for _, t := range rest {
 		later = append(later, t.SrcStr())
 	}
-	return s.history.reach(later)
+	return s.history.Reach(later)
 }
 
 // declaresVariables reports whether d declares only automatic scalars and pointers.

@@ -8,6 +8,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -50,14 +51,14 @@ func (f *File) RegionStub(region *loops.Region, opts StubOptions) (*loops.Stub, 
 
 		moved := *region
 		heading := u.gaps[u.gapCount[fn.FunctionDefinition]-1]
-		start := u.items[(&site{unit: u}).declarationStart(heading.first, heading.last)].offset
-		text := u.text[:start] + "\n" + u.directives(start, region.Start) + b.localTypes()
+		start := u.Items[(&site{unit: u}).declarationStart(heading.first, heading.last)].Offset
+		text := u.Text[:start] + "\n" + u.MacroDirectives(start, region.Start) + b.localTypes()
 		moved.FuncStart = len(text)
 		text += b.opening()
 		moved.Start = len(text)
-		text += fmt.Sprintf("polyloop_own = 1;\n#line %d %s\n%s\n", u.pos(region.Start).Line, quote(u.name), u.text[region.Start:region.End])
+		text += fmt.Sprintf("polyloop_own = 1;\n#line %d %s\n%s\n", u.Pos(region.Start).Line, cpp.Quote(u.Name), u.Text[region.Start:region.End])
 		moved.End = len(text)
-		text += "#line 1 \"generated\"\n" + b.closing() + f.laterCallees(tokens, region.End) + strings.Repeat("#endif\n", u.openConditionals(region.End))
+		text += "#line 1 \"generated\"\n" + b.closing() + f.laterCallees(tokens, region.End) + strings.Repeat("#endif\n", u.OpenConditionals(region.End))
 		return &loops.Stub{Ports: b.ports, Region: &moved, File: f.withText(text)}
 	})
 }
@@ -77,7 +78,7 @@ func (f *File) laterCallees(tokens []cc.Token, offset int) string {
 			if f.unit.offset(callee.FunctionDefinition) >= offset {
 				text.WriteString(spellTokens(callee.DeclarationSpecifiers) + " " + spellTokens(callee.Declarator) + "\n")
 				start, end := f.unit.offset(callee.CompoundStatement.Token), f.unit.offset(callee.CompoundStatement.Token2)+1
-				fmt.Fprintf(&text, "#line %d %s\n%s\n", f.unit.pos(start).Line, quote(f.unit.name), f.unit.text[start:end])
+				fmt.Fprintf(&text, "#line %d %s\n%s\n", f.unit.Pos(start).Line, cpp.Quote(f.unit.Name), f.unit.Text[start:end])
 			}
 		}
 	}
@@ -90,7 +91,7 @@ func (f *File) FunctionStub(name string, other *File, callee string, regions []*
 	return orError(diag.Pos{File: f.Name}, func() *loops.Stub {
 		fn, called := f.function(name), other.function(callee)
 		if got, want := signature(called), signature(fn); got != want {
-			refuse(other.unit.pos(other.unit.offset(called.Declarator)), "give both the same parameters and result",
+			refuse(other.unit.Pos(other.unit.offset(called.Declarator)), "give both the same parameters and result",
 				"%s is %s, but %s in %s is %s", callee, got, name, f.Name, want)
 		}
 		b := newBinder(f.unit, fn, StubOptions{Varies: func(string, int64) bool { return false }}, regions...)
@@ -98,7 +99,7 @@ func (f *File) FunctionStub(name string, other *File, callee string, regions []*
 		call := b.bindCall(callee)
 		b.bindPaths()
 		b.bindInputs()
-		text := other.unit.text + "\n\n" + b.opening() + "polyloop_own = 1;\n" + call + b.closing()
+		text := other.unit.Text + "\n\n" + b.opening() + "polyloop_own = 1;\n" + call + b.closing()
 		return &loops.Stub{Ports: b.ports, File: other.withText(text)}
 	})
 }
@@ -157,38 +158,14 @@ func signature(fn *function) string {
 	return fmt.Sprintf("%s(%s)", spell(typ.Result()), strings.Join(params, ", "))
 }
 
-// directives returns those between two offsets that bear on macros.
-func (s *source) directives(start, end int) string {
-	var text strings.Builder
-	for _, it := range s.between(start, end) {
-		if slices.Contains([]string{"define", "undef", "include", "endif"}, it.directive()) || it.opensConditional() ||
-			it.startsAlternative() || strings.HasSuffix(it.pragma(), "_macro") {
-			text.WriteString(s.text[it.offset:it.next])
-		}
-	}
-	return text.String()
-}
-
-func (s *source) openConditionals(offset int) int {
-	depth := 0
-	for _, it := range s.between(0, offset) {
-		if it.opensConditional() {
-			depth++
-		} else if it.directive() == "endif" {
-			depth--
-		}
-	}
-	return depth
-}
-
 // Redefine returns text with another value in each #define of an object-like macro.
 func Redefine(text []byte, name string, value int64) []byte {
-	for _, it := range slices.Backward(slices.Collect(lex(string(text)))) {
-		if it.directive() != "define" || len(it.words) < 3 || it.words[1].text != name || !it.words[2].spaced {
+	for _, it := range slices.Backward(slices.Collect(cpp.Lex(string(text)))) {
+		if it.Directive() != "define" || len(it.Words) < 3 || it.Words[1].Text != name || !it.Words[2].Spaced {
 			continue
 		}
-		last := it.words[len(it.words)-1]
-		text = slices.Concat(text[:it.words[2].offset], fmt.Append(nil, value), text[last.offset+len(last.text):])
+		last := it.Words[len(it.Words)-1]
+		text = slices.Concat(text[:it.Words[2].Offset], fmt.Append(nil, value), text[last.Offset+len(last.Text):])
 	}
 	return text
 }

@@ -108,13 +108,6 @@ func (b *binder) isUsers(d *cc.Declarator) bool {
 	return !b.calls || !isGlobal(d) || !d.IsExtern() || b.offset(d) >= 0 || elementOf(d.Type()) == nil || basicName(innermost(d.Type())) != ""
 }
 
-func innermost(typ cc.Type) cc.Type {
-	for elementOf(typ) != nil {
-		typ = elementOf(typ)
-	}
-	return typ
-}
-
 // bindCall binds the function's parameters and result, and returns the statement that calls callee.
 func (b *binder) bindCall(callee string) string {
 	typ := b.fn.Declarator.Type().(*cc.FunctionType)
@@ -171,7 +164,7 @@ func (b *binder) pass(parameter, argument string) {
 }
 
 func (b *binder) unsupported(r path) {
-	refuse(b.pos(max(0, b.offset(r.root))), "pass numbers, arrays of numbers, or structs with a tag that hold them",
+	refuse(b.Pos(max(0, b.offset(r.root))), "pass numbers, arrays of numbers, or structs with a tag that hold them",
 		"no data can be made for %s, which has type %s", r.text, r.typ)
 }
 

@@ -154,7 +154,7 @@ func (t *translator) withoutSwaps(body []loops.Stmt) (unswapped []loops.Stmt, ep
 		saves += fmt.Sprintf("__typeof__(%s) polyloop_next_%d = %[1]s; ", rotation.Sources[i].Source, i)
 		stores += fmt.Sprintf("%s = polyloop_next_%d; ", v.Source, i)
 	}
-	trips, spelt := t.newProbe(body).spell(rotation.Trips, true)
+	trips, spelt := t.newScout(body).spell(rotation.Trips, true)
 	if live && !spelt {
 		refuse(rotation.Pos, "compute its bounds before it", "the loop swaps pointers that are used later, and its bounds are not simple")
 	}

@@ -7,6 +7,7 @@ import (
 	"modernc.org/cc/v4"
 
 	"polyloop/internal/diag"
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -54,10 +55,10 @@ type translator struct {
 
 // translate sets the Body of region, and all that goes with it.
 func translate(s *site, region *loops.Region) {
-	written := code(slices.DeleteFunc(slices.Clone(s.between(s.start, s.end)), func(it item) bool { return !s.isActive(it.offset) }))
+	written := cpp.Code(slices.DeleteFunc(slices.Clone(s.Between(s.start, s.end)), func(it cpp.Item) bool { return !s.isActive(it.Offset) }))
 	t := &translator{
 		site:      s,
-		expansion: newExpansion(newExpander(s.macros, s.where).expand(written)),
+		expansion: newExpansion(cpp.NewExpander(s.macros, s.where).Expand(written)),
 		captured:  map[int]bool{},
 		inputs:    map[string]*loops.Var{},
 		origins:   map[string]origin{},
@@ -105,9 +106,10 @@ func (t *translator) current() *function {
 	return t.fn
 }
 
+// pos returns where n is written, or where the region is if n comes from a header.
 func (t *translator) pos(n cc.Node) diag.Pos {
 	if offset := t.offset(n); offset >= 0 {
-		return t.source.pos(offset)
+		return t.Pos(offset)
 	}
 	return t.where
 }

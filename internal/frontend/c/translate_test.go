@@ -10,7 +10,9 @@ import (
 )
 
 const declarations = `
+#include <assert.h>
 #include <math.h>
+#include <string.h>
 #include <stdint.h>
 #include <stdlib.h>
 #define N 100
@@ -34,6 +36,15 @@ _Atomic int atom; _Atomic(int) atom2; long double wide; _Bool truth; double _Com
 double cbrt(double x) { return x; }
 typedef struct { float mass; int id; struct { float v[3]; } at; } body; body bodies[9];
 int unknown(int);
+struct view { int size; double *data; } view;
+static void grow(struct view v) { v.size++; }
+static double total(const double *a, int n) { double s = 0; while (n--) s += *a++; return s; }
+static int next(void) { G.size++; return G.size; }
+static int first(const double *a, int n) { for (int i = 0; i < n; i++) if (a[i]) return i; return n; }
+static int factorial(int n) { return n ? n * factorial(n - 1) : 1; }
+static int checked(int i) { assert(i > 0); return i; }
+__attribute__((weak)) int replaceable(int i) { return i; }
+__attribute__((noinline)) static void apart(double *a, int n) { while (n--) a[n] = 0; }
 `
 
 // regionsOf parses a function for each body, with the body as its region.
@@ -148,6 +159,12 @@ func TestRefusals(t *testing.T) {
 		{"x = ({ 1; });", "not supported"}, {"x = (1, 2);", "not supported"}, {"i = n ?: 1;", "not supported"},
 		{"for (i = 0; i < n; i++) break;", "break"}, {"return;", "return"}, {"again: i++;", "label"},
 		{"switch (n) { int k; case 1: k = 0; }", "switch"}, {"do n--; while (n);", "do loop"}, {"while (n) { if (x) continue; n--; }", "continue"}, {`__asm__("");`, "assembly"},
+		{"grow(view);", "by value"}, {"x = n ? total(a, n) : 0;", "has a loop"}, {"i = next();", "changes G_size"}, {"i = first(a, n);", "return"},
+		{"i = factorial(n);", "recursive"}, {"i = checked(n);", "assert"}, {"i = replaceable(n);", "replaced"}, {"apart(a, n);", "noinline"},
+		{"memset(a, 1, n * sizeof *a);", "whole elements"}, {"memcpy(a, f, n * sizeof *a);", "whole elements"},
+		{"for (i = 0; i < n; i++) memset(A[i], 0, n * sizeof x);", "innermost work"},
+		{"for (i = 0; i < n; i++) { if (a[i] < 0) break; a[i] = 0; }", "break"},
+		{"for (i = 0; i < n; i++) for (j = i; j < n; j += h) ;", "fixed bounds"},
 		{"unknown(1);", "unknown effects"}, {"x = cbrt(x);", "not the C library's"},
 		{"for (i = 0; i < n; i += j) j++;", "constant step"}, {"for (i = 1; i < n; i *= 2) ;", "constant step"},
 		{"for (l = 0; l < n; l += -1u) ;", "constant step"}, {"for (l = 0; l < n; l = (int)l + 1) ;", "constant step"},

@@ -215,3 +215,11 @@ func elementOf(typ cc.Type) cc.Type {
 	}
 	return nil
 }
+
+// innermost returns what is left of a type without its pointers and arrays.
+func innermost(typ cc.Type) cc.Type {
+	for elementOf(typ) != nil {
+		typ = elementOf(typ)
+	}
+	return typ
+}

@@ -3,6 +3,8 @@ package c
 import (
 	"slices"
 
+	"polyloop/internal/frontend/c/cpp"
+
 	"modernc.org/cc/v4"
 )
 
@@ -12,18 +14,18 @@ import (
 
 // unseenItems returns the code of the function, from offset start on and outside the region,
 // that is under an #if of its own or is part of a macro's call.
-func (s *site) unseenItems(start int) []item {
-	var unseen []item
-	region, end := s.index(s.start), s.index(s.offset(s.fn.CompoundStatement.Token2))
-	for i, callEnd := s.index(start), 0; i < end; i++ {
-		it := s.items[i]
-		if s.start <= it.offset && it.offset < s.end {
+func (s *site) unseenItems(start int) []cpp.Item {
+	var unseen []cpp.Item
+	region, end := s.Index(s.start), s.Index(s.offset(s.fn.CompoundStatement.Token2))
+	for i, callEnd := s.Index(start), 0; i < end; i++ {
+		it := s.Items[i]
+		if s.start <= it.Offset && it.Offset < s.end {
 			continue
 		}
-		if len(s.history.definitions[it.text]) > 0 {
-			callEnd = max(callEnd, s.afterCall(i))
+		if len(s.history.Definitions[it.Text]) > 0 {
+			callEnd = max(callEnd, s.AfterCall(i))
 		}
-		if i < callEnd || !s.arms[i].holds(region) {
+		if i < callEnd || !s.arms[i].Holds(region) {
 			unseen = append(unseen, it)
 		}
 	}
@@ -36,11 +38,11 @@ func (s *site) unseenLaterWords() map[string]bool {
 	if len(s.loops) > 0 {
 		start = s.offset(s.loops[0])
 	}
-	if slices.ContainsFunc(s.between(s.end, s.offset(s.fn.CompoundStatement.Token2)), func(it item) bool { return it.text == "goto" }) {
+	if slices.ContainsFunc(s.Between(s.end, s.offset(s.fn.CompoundStatement.Token2)), func(it cpp.Item) bool { return it.Text == "goto" }) {
 		start = s.offset(s.fn.CompoundStatement.Token)
 	}
-	clauses := clauseOperands(s.between(start, s.offset(s.fn.CompoundStatement.Token2)))
-	return s.history.reach(append(clauses, words(s.unseenItems(start))...))
+	clauses := clauseOperands(s.Between(start, s.offset(s.fn.CompoundStatement.Token2)))
+	return s.history.Reach(append(clauses, cpp.Words(s.unseenItems(start))...))
 }
 
 // mayTakeAddress reports whether unseen code applies & to the variable d, or names the array d.
@@ -48,7 +50,7 @@ func (s *site) mayTakeAddress(d *cc.Declarator) bool {
 	s.chargeAnalysis(1)
 	unseen := s.unseenItems(s.offset(s.fn.CompoundStatement.Token))
 	for i, it := range unseen {
-		if it.text == d.Name() && it.offset > s.offset(d) && (i > 0 && unseen[i-1].text == "&" || d.Type().Kind() == cc.Array) {
+		if it.Text == d.Name() && it.Offset > s.offset(d) && (i > 0 && unseen[i-1].Text == "&" || d.Type().Kind() == cc.Array) {
 			return true
 		}
 	}
@@ -58,7 +60,7 @@ func (s *site) mayTakeAddress(d *cc.Declarator) bool {
 // isConditional reports whether the declaration of d is under an #if that the region is not.
 func (s *site) isConditional(d *cc.Declarator) bool {
 	at := s.offset(d)
-	return at >= 0 && !s.arms[s.index(at)].holds(s.index(s.start))
+	return at >= 0 && !s.arms[s.Index(at)].Holds(s.Index(s.start))
 }
 
 // unseenSpecifiers returns the words that may come before d in its declaration in another build.
@@ -66,19 +68,19 @@ func (s *site) isConditional(d *cc.Declarator) bool {
 func (s *site) unseenSpecifiers(d *cc.Declarator) map[string]bool {
 	name := d.NameTok()
 	var unseen []string
-	for i := s.index(s.offset(name)) - 1; i >= 0; i-- {
-		it := s.items[i]
-		if it.text == ";" || it.text == "{" || it.text == "}" || it.text == "," && d.IsParam() {
+	for i := s.Index(s.offset(name)) - 1; i >= 0; i-- {
+		it := s.Items[i]
+		if it.Text == ";" || it.Text == "{" || it.Text == "}" || it.Text == "," && d.IsParam() {
 			break
 		}
-		if m := s.macros.lookup(it.text); m != nil && len(m.body) == 0 {
+		if m := s.macros.Lookup(it.Text); m != nil && len(m.Body) == 0 {
 			unseen = append(unseen, "static")
 		}
-		if len(s.history.definitions[it.text]) > 0 || !s.arms[i].holds(s.index(s.start)) {
-			unseen = append(unseen, it.text)
+		if len(s.history.Definitions[it.Text]) > 0 || !s.arms[i].Holds(s.Index(s.start)) {
+			unseen = append(unseen, it.Text)
 		}
 	}
-	return s.history.reach(unseen)
+	return s.history.Reach(unseen)
 }
 
 // isAlwaysAutomatic reports whether d is an automatic variable in every build.

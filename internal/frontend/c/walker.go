@@ -6,6 +6,7 @@ import (
 
 	"modernc.org/cc/v4"
 
+	"polyloop/internal/frontend/c/cpp"
 	"polyloop/internal/loops"
 )
 
@@ -113,7 +114,7 @@ func (t *translator) comparePointers(at cc.Node, op loops.Op, p, q pointer) *loo
 		}
 	}
 	if p.array != q.array {
-		if !isIdentifier(p.array.Source) || !isIdentifier(q.array.Source) {
+		if !cpp.IsIdentifier(p.array.Source) || !cpp.IsIdentifier(q.array.Source) {
 			refuse(t.pos(at), "count with an integer", "a pointer into an array of the region is compared with one into another")
 		}
 		if len(t.swapped) > 0 {

@@ -20,6 +20,13 @@ static void backwards(unsigned first, unsigned end, unsigned step) {
 #pragma endscop
 }
 
+static void offset(int end, int step, const int *start) {
+#pragma scop
+  for (int i = 0; i < end; i += step)
+    a[start[0] + i]++;
+#pragma endscop
+}
+
 static void rotate(int n, int by) {
 #pragma scop
   for (int i = 0; i < n; i++)
@@ -32,6 +39,8 @@ int main(void) {
   backwards(5, 200, 3);
   backwards(100, 200, -7u);
   backwards(9, 9, 0);
+  offset(99, 2, b);
+  offset(0, 0, NULL);
   for (int by = -400; by < 400; by += 37)
     rotate(100, by), rotate(1, by), rotate(0, by);
   for (int i = 0; i < 300; i++)

@@ -35,9 +35,10 @@ static int decimate(int n, int taps, int step, const float *x, float *y) {
   int i, used = 0;
 #pragma scop
   for (i = 3; i + taps <= n; i += step) {
-    float sum = 0;
-    for (int k = 0; k < taps; k++) sum += x[i + k];
-    y[used++] = sum + i;
+    float sums[2];
+    memset(sums, 0, sizeof sums);
+    for (int k = 0; k < taps; k++) sums[k % 2] += x[i + k];
+    y[used++] = sums[0] - sums[1] + i;
   }
 #pragma endscop
   return i * 1000 + used;

@@ -13,86 +13,88 @@ import (
 // maxSpelling bounds the text of an expression, which each temporary in it could double.
 const maxSpelling = 1000
 
-// A probe finds elements that a region is sure to touch, so that they may be read before it.
+// A scout finds elements that a region is sure to touch, so that they may be read before it.
 // It follows the first iteration of each loop, and notes the conditions under which that one runs. In
 //
 //	for (i = 1; i < n; i++) s += a[i - 1];
 //
 // it finds a[1 - 1], if 1 < n.
-type probe struct {
+type scout struct {
 	*translator
 	stores  map[*loops.Var]int
 	values  map[*loops.Var]*loops.Expr // of the counters and temporaries
 	entered []string                   // the conditions, as C
 }
 
-func (t *translator) newProbe(body []loops.Stmt) probe {
-	return probe{translator: t, stores: loops.CountStores(body), values: map[*loops.Var]*loops.Expr{}}
+func (t *translator) newScout(body []loops.Stmt) scout {
+	return scout{translator: t, stores: loops.CountStores(body), values: map[*loops.Var]*loops.Expr{}}
 }
 
 // visit calls found for each such element in body, which found may rewrite.
-func (p probe) visit(body []loops.Stmt, found func(p probe, element *loops.Expr)) {
-	for _, s := range body {
-		switch s := s.(type) {
+func (s scout) visit(body []loops.Stmt, found func(s scout, element *loops.Expr)) {
+	for _, stmt := range body {
+		switch stmt := stmt.(type) {
 		case *loops.Assign:
-			p.visitElements(s.Target, found)
-			p.visitElements(s.Value, found)
+			s.visitElements(stmt.Target, found)
+			s.visitElements(stmt.Value, found)
 		case *loops.Declare:
-			if s.Value != nil {
-				p.visitElements(s.Value, found)
-				if _, ok := p.spell(p.now(s.Value), true); ok && p.stores[s.Var] == 1 {
-					p.values[s.Var] = p.now(s.Value)
+			if stmt.Value != nil {
+				s.visitElements(stmt.Value, found)
+				if _, ok := s.spell(s.now(stmt.Value), true); ok && s.stores[stmt.Var] == 1 {
+					s.values[stmt.Var] = s.now(stmt.Value)
 				}
 			}
 		case *loops.If:
-			p.visitElements(s.Cond, found)
+			s.visitElements(stmt.Cond, found)
 		case *loops.For:
-			p.visitElements(s.Init, found)
-			p.visitElements(s.Cond, found)
-			p.visitLoop(s, found)
+			s.visitElements(stmt.Init, found)
+			s.visitElements(stmt.Cond, found)
+			if !slices.Contains(s.strides, stmt) { // whose condition divides by a step that may be 0
+				s.visitLoop(stmt, found)
+			}
 		}
 	}
 }
 
-func (p probe) visitLoop(loop *loops.For, found func(probe, *loops.Expr)) {
-	p.values = maps.Clone(p.values)
-	if v := loop.Counter; p.stores[v] == 1 && !v.Shared { // the first iteration finds it as it was before the region
-		p.values[v] = cmp.Or(p.firstValue(v), loops.Ref(&loops.Var{Type: v.Type, Source: v.Source}))
+func (s scout) visitLoop(loop *loops.For, found func(scout, *loops.Expr)) {
+	s.values = maps.Clone(s.values)
+	if v := loop.Counter; s.stores[v] == 1 && !v.Shared { // the first iteration finds it as it was before the region
+		s.values[v] = cmp.Or(s.firstValue(v), loops.Ref(&loops.Var{Type: v.Type, Source: v.Source}))
 	}
-	p.values[loop.Counter] = p.now(loop.Init)
-	cond := p.now(loop.Cond)
-	test, ok := p.spell(cond, true)
+	s.values[loop.Counter] = s.now(loop.Init)
+	cond := s.now(loop.Cond)
+	test, ok := s.spell(cond, true)
 	holds, known := decide(cond)
 	if !ok || known && !holds {
 		return
 	}
 	if !known {
-		p.entered = append(slices.Clip(p.entered), test)
+		s.entered = append(slices.Clip(s.entered), test)
 	}
-	p.visit(loop.Body, found)
+	s.visit(loop.Body, found)
 }
 
-func (p probe) visitElements(e *loops.Expr, found func(probe, *loops.Expr)) {
+func (s scout) visitElements(e *loops.Expr, found func(scout, *loops.Expr)) {
 	operands := e.Args
 	if e.Op == loops.And || e.Op == loops.Or || e.Op == loops.Select {
 		operands = operands[:1]
 	}
 	for _, operand := range operands {
-		p.visitElements(operand, found)
+		s.visitElements(operand, found)
 	}
 	if e.Op == loops.Load && e.Var.Rank > 0 {
-		found(p, e)
+		found(s, e)
 	}
 }
 
 // now returns e in the iteration that is followed.
-func (p probe) now(e *loops.Expr) *loops.Expr {
-	return e.Rewrite(func(e *loops.Expr) *loops.Expr { return p.values[e.Var] })
+func (s scout) now(e *loops.Expr) *loops.Expr {
+	return e.Rewrite(func(e *loops.Expr) *loops.Expr { return s.values[e.Var] })
 }
 
-func (p probe) pinEntered() {
-	for _, test := range p.entered {
-		p.pin("%s", test)
+func (s scout) pinEntered() {
+	for _, test := range s.entered {
+		s.pin("%s", test)
 	}
 }
 
@@ -111,10 +113,10 @@ func decide(test *loops.Expr) (holds, known bool) {
 
 // spell returns an integer expression or a condition as C, if it has one value all through
 // the region. Unless shared is set, it may not depend on what a pointer can reach.
-func (p probe) spell(e *loops.Expr, shared bool) (string, bool) {
+func (s scout) spell(e *loops.Expr, shared bool) (string, bool) {
 	var operands []string
 	for _, arg := range e.Args {
-		operand, ok := p.spell(arg, shared)
+		operand, ok := s.spell(arg, shared)
 		if !ok {
 			return "", false
 		}
@@ -132,7 +134,7 @@ func (p probe) spell(e *loops.Expr, shared bool) (string, bool) {
 		text = cast + literalText(e)
 	case e.Op == loops.Convert:
 		text = cast + operands[0]
-	case e.Op == loops.Load && e.Var.Rank == 0 && e.Var.Source != "" && p.stores[e.Var] == 0 && (shared || !e.Var.Shared):
+	case e.Op == loops.Load && e.Var.Rank == 0 && e.Var.Source != "" && s.stores[e.Var] == 0 && (shared || !e.Var.Shared):
 		text = "(" + e.Var.Source + ")"
 	case e.Op == loops.Neg:
 		text = "-(" + operands[0] + ")"

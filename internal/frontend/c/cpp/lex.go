@@ -1,4 +1,4 @@
-package c
+package cpp
 
 import (
 	"iter"
@@ -6,47 +6,51 @@ import (
 	"strings"
 )
 
-// A token is a preprocessing token, as written.
-type token struct {
-	text   string
-	offset int
-	spaced bool // white space or a comment comes before it
+// A Token is a preprocessing token, as written.
+type Token struct {
+	Text   string
+	Offset int
+	Spaced bool // white space or a comment comes before it
 }
 
-// An item is a token of code, or a whole directive.
-type item struct {
-	token
-	words []token // what follows the # of a directive
-	// lead is where the item's line begins, or the comment lines just above it; -1 if the
+// An Item is a token of code, or a whole directive.
+type Item struct {
+	Token
+	Words []Token // what follows the # of a directive
+	// Lead is where the item's line begins, or the comment lines just above it; -1 if the
 	// item is not the first of its line.
-	lead int
-	next int // where the following line begins; -1 if the item is not the last of its line
+	Lead int
+	Next int // where the following line begins; -1 if the item is not the last of its line
 }
 
-// directive returns the name of a directive, such as "define", and "" for code.
-func (it item) directive() string {
+// Directive returns the name of a directive, such as "define", and "" for code.
+func (it Item) Directive() string {
 	switch {
-	case it.text != "#" || it.lead < 0:
+	case it.Text != "#" || it.Lead < 0:
 		return ""
-	case len(it.words) == 0:
+	case len(it.Words) == 0:
 		return "#"
 	}
-	return it.words[0].text
+	return it.Words[0].Text
 }
 
-// pragma returns the first word of a #pragma, and "" for anything else.
-func (it item) pragma() string {
-	if it.directive() != "pragma" || len(it.words) < 2 {
+// Pragma returns the first word of a #pragma, and "" for anything else.
+func (it Item) Pragma() string {
+	if it.Directive() != "pragma" || len(it.Words) < 2 {
 		return ""
 	}
-	return it.words[1].text
+	return it.Words[1].Text
 }
 
-func (it item) opensConditional() bool  { return strings.HasPrefix(it.directive(), "if") }
-func (it item) startsAlternative() bool { return strings.HasPrefix(it.directive(), "el") }
+// OpensConditional reports whether it is #if, #ifdef or #ifndef.
+func (it Item) OpensConditional() bool { return strings.HasPrefix(it.Directive(), "if") }
 
-func (it item) isConditional() bool {
-	return it.opensConditional() || it.startsAlternative() || it.directive() == "endif"
+// StartsAlternative reports whether it is #else, #elif or their kin.
+func (it Item) StartsAlternative() bool { return strings.HasPrefix(it.Directive(), "el") }
+
+// IsConditional reports whether it is any directive of an #if.
+func (it Item) IsConditional() bool {
+	return it.OpensConditional() || it.StartsAlternative() || it.Directive() == "endif"
 }
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -84,11 +88,11 @@ func (l *lexer) original(offset int) int {
 	return offset + l.removed[before]
 }
 
-// lex returns the items of text. It accepts anything, since skipped groups need not be C.
-func lex(text string) iter.Seq[item] {
-	return func(yield func(item) bool) {
+// Lex returns the items of text. It accepts anything, since skipped groups need not be C.
+func Lex(text string) iter.Seq[Item] {
+	return func(yield func(Item) bool) {
 		l := newLexer(text)
-		var line []token
+		var line []Token
 		for lead := l.at; l.at < len(l.text); {
 			start := l.at
 			line = l.appendLine(line[:0])
@@ -102,14 +106,14 @@ func lex(text string) iter.Seq[item] {
 	}
 }
 
-func yieldLine(line []token, lead, next int, yield func(item) bool) bool {
-	if line[0].text == "#" {
-		return yield(item{token: line[0], words: slices.Clone(line[1:]), lead: lead, next: next})
+func yieldLine(line []Token, lead, next int, yield func(Item) bool) bool {
+	if line[0].Text == "#" {
+		return yield(Item{Token: line[0], Words: slices.Clone(line[1:]), Lead: lead, Next: next})
 	}
 	for i, t := range line {
-		it := item{token: t, lead: lead, next: -1}
+		it := Item{Token: t, Lead: lead, Next: -1}
 		if i == len(line)-1 {
-			it.next = next
+			it.Next = next
 		}
 		if !yield(it) {
 			return false
@@ -120,7 +124,7 @@ func yieldLine(line []token, lead, next int, yield func(item) bool) bool {
 }
 
 // appendLine appends the tokens up to the next newline that is not in a comment.
-func (l *lexer) appendLine(line []token) []token {
+func (l *lexer) appendLine(line []Token) []Token {
 	for spaced := true; l.at < len(l.text); {
 		rest := l.text[l.at:]
 		if rest[0] == '\n' {
@@ -132,7 +136,7 @@ func (l *lexer) appendLine(line []token) []token {
 			continue
 		}
 		n := tokenLength(rest)
-		line = append(line, token{text: rest[:n], offset: l.original(l.at+1) - 1, spaced: spaced})
+		line = append(line, Token{Text: rest[:n], Offset: l.original(l.at+1) - 1, Spaced: spaced})
 		l.at, spaced = l.at+n, false
 	}
 	return line
@@ -155,11 +159,11 @@ func blankLength(s string) int {
 
 func tokenLength(s string) int {
 	switch {
-	case isNumber(s):
+	case IsNumber(s):
 		return numberLength(s)
-	case isIdentifier(s):
+	case IsIdentifier(s):
 		n := 1
-		for n < len(s) && (isIdentifier(s[n:]) || isDigit(s[n])) {
+		for n < len(s) && (IsIdentifier(s[n:]) || isDigit(s[n])) {
 			n++
 		}
 		return n
@@ -178,8 +182,8 @@ func tokenLength(s string) int {
 
 func numberLength(s string) int {
 	n := 1
-	for n < len(s) && (isIdentifier(s[n:]) || isDigit(s[n]) || s[n] == '.' ||
-		s[n] == '\'' && n+1 < len(s) && (isIdentifier(s[n+1:]) || isDigit(s[n+1])) ||
+	for n < len(s) && (IsIdentifier(s[n:]) || isDigit(s[n]) || s[n] == '.' ||
+		s[n] == '\'' && n+1 < len(s) && (IsIdentifier(s[n+1:]) || isDigit(s[n+1])) ||
 		(s[n] == '+' || s[n] == '-') && strings.IndexByte("eEpP", s[n-1]) >= 0) {
 		n++
 	}
@@ -203,20 +207,38 @@ func quotedLength(s string) int {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func isNumber(s string) bool { return isDigit(s[0]) || s[0] == '.' && len(s) > 1 && isDigit(s[1]) }
+// IsNumber reports whether s starts with a number.
+func IsNumber(s string) bool { return isDigit(s[0]) || s[0] == '.' && len(s) > 1 && isDigit(s[1]) }
 
-func isIdentifier(s string) bool {
+// IsIdentifier reports whether s starts with an identifier.
+func IsIdentifier(s string) bool {
 	c := s[0]
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || c == '_' || c == '$' || c >= 0x80
 }
 
-// words returns the text of the items that are not directives.
-func words(items []item) []string {
+// Words returns the text of the items that are not directives.
+func Words(items []Item) []string {
 	all := make([]string, 0, len(items))
 	for i := range items {
-		if it := &items[i]; it.text != "#" || it.lead < 0 {
-			all = append(all, it.text)
+		if it := &items[i]; it.Text != "#" || it.Lead < 0 {
+			all = append(all, it.Text)
 		}
 	}
 	return all
+}
+
+// HasWord reports whether a directive has one of the words.
+func (it Item) HasWord(words ...string) bool {
+	return slices.ContainsFunc(it.Words, func(t Token) bool { return slices.Contains(words, t.Text) })
+}
+
+// Bracket returns 1 for any opening bracket, -1 for a closing one, and else 0.
+func Bracket(word string) int {
+	switch word {
+	case "{", "[":
+		return 1
+	case "}", "]":
+		return -1
+	}
+	return Nesting(word)
 }
