@@ -9,7 +9,7 @@ import (
 	"polyloop/internal/loops"
 )
 
-const countHint = "write it as for i := start; i < end; i += 4, with a constant step"
+const countHint = "write it as for i := start; i < end; i += 4"
 
 // forLoop translates a loop with a condition. Of the variables that its last clause steps, the
 // first that the condition tests is the counter; the others are stepped at the end of the body.
@@ -26,13 +26,14 @@ func (t *translator) forLoop(s *ast.ForStmt) {
 	t.statement(s.Init, token.ILLEGAL)
 	loop := &loops.For{Pos: t.pos(s.Pos())}
 	required := t.requirementsOf(func() { loop.Cond = t.number(s.Cond) })
-	others := t.findCounter(loop, steps[0])
+	stride, others := t.findCounter(loop, steps[0])
 	t.out = append(t.out[:before], takeStart(loop, t.out[before:])...)
 	if counter, ok := steps[0].targets[0].(*ast.Ident); ok && len(others.targets)+len(required) == 0 && t.indexesLocalArray(s.Body, counter) {
-		if t.unroll(loop, func(value *loops.Expr) {
+		iteration := func(value *loops.Expr) {
 			t.locals[t.info.Uses[counter]] = local{number{value}, t.depth}
 			t.statements(body, exit)
-		}) {
+		}
+		if t.unroll(loop, iteration) {
 			return
 		}
 	}
@@ -48,35 +49,64 @@ func (t *translator) forLoop(s *ast.ForStmt) {
 			panic(t.refuse(s.Cond, "compute the bound before the loop", "the condition of the loop may panic in a later iteration"))
 		}
 	})
-	t.out = append(append(t.out, required...), loop)
+	if t.out = append(t.out, required...); stride == nil {
+		t.emit(loop)
+	} else {
+		t.emitStrided(post, loop, stride)
+	}
+}
+
+// emitStrided emits a loop with a variable step as one that counts its iterations.
+func (t *translator) emitStrided(post ast.Node, loop *loops.For, stride *loops.Expr) {
+	irregular := t.irregularStep(post, loop.Counter)
+	if !loop.Declares || variablesWrittenBy(loop.Body)[loop.Counter] {
+		panic(irregular)
+	}
+	counted, _ := loop.Counted(stride, irregular.Diagnostic)
+	if counted == nil {
+		panic(irregular)
+	}
+	t.out = append(t.out, counted...)
+}
+
+func (t *translator) irregularStep(post ast.Node, counter *loops.Var) refusal {
+	return t.refuse(post, countHint, "the counter %s does not move by a constant step, or upwards by a fixed one between fixed bounds", counter.Name)
 }
 
 // findCounter sets the counter and the step of a loop, and returns the rest of its last clause.
-func (t *translator) findCounter(loop *loops.For, post assignment) assignment {
+// A step that is no constant is returned as the stride.
+func (t *translator) findCounter(loop *loops.For, post assignment) (stride *loops.Expr, rest assignment) {
 	for i := 0; i < len(post.targets) && len(post.targets) == max(len(post.sources), 1); i++ {
 		name, ok := post.targets[i].(*ast.Ident)
 		if !ok || t.info.Uses[name] == nil {
 			continue
 		}
 		counter := t.number(name)
-		if !counter.Type.IsInteger() || !mentions(loop.Cond, func(v *loops.Var) bool { return v == counter.Var }) {
+		isCounter := func(v *loops.Var) bool { return v == counter.Var }
+		if !counter.Type.IsInteger() || !mentions(loop.Cond, isCounter) {
 			continue
-		}
-		var next *loops.Expr
-		t.nested(func() { next = t.valueOf(post, t.values(post)[i], t.typeOf(name)) })
-		if next.Op != loops.Add && next.Op != loops.Sub || !next.Args[0].Same(counter) || next.Args[1].Op != loops.Const {
-			panic(t.refuse(post, countHint, "the step of %s is not a constant", name.Name))
 		}
 		if counter.Var.Shared {
 			panic(t.refuse(name, "declare it in the loop's header", "a pointer may reach the counter %s", name.Name))
 		}
-		if loop.Counter, loop.Step = counter.Var, next.Args[1].Int; next.Op == loops.Sub {
-			loop.Step = -loop.Step
+		var next *loops.Expr
+		required := t.requirementsOf(func() { next = t.valueOf(post, t.values(post)[i], t.typeOf(name)) })
+		switch loop.Counter = counter.Var; {
+		case next.Op != loops.Add && next.Op != loops.Sub || !next.Args[0].Same(counter):
+			panic(t.irregularStep(post, counter.Var))
+		case next.Args[1].Op == loops.Const && next.Op == loops.Add:
+			loop.Step = next.Args[1].Int
+		case next.Args[1].Op == loops.Const:
+			loop.Step = -next.Args[1].Int
+		case next.Op == loops.Add && len(required) == 0 && !mentions(next.Args[1], isCounter):
+			stride = next.Args[1]
+		default:
+			panic(t.irregularStep(post, counter.Var))
 		}
-		if len(post.targets) == 1 {
-			return assignment{Node: post.Node}
+		if rest.Node = post.Node; len(post.targets) > 1 {
+			rest.targets, rest.sources = slices.Delete(slices.Clone(post.targets), i, i+1), slices.Delete(slices.Clone(post.sources), i, i+1)
 		}
-		return assignment{Node: post.Node, targets: slices.Delete(slices.Clone(post.targets), i, i+1), sources: slices.Delete(slices.Clone(post.sources), i, i+1)}
+		return stride, rest
 	}
 	panic(t.refuse(post, countHint, "the loop has no integer counter"))
 }

@@ -224,11 +224,7 @@ func (t *translator) require(at ast.Node, danger string, ascending ...*loops.Exp
 
 // spend counts a step, and the size of the expressions that it made.
 func (t *translator) spend(at ast.Node, made ...*loops.Expr) {
-	nodes := 0
-	for _, e := range made {
-		e.Walk(func(*loops.Expr) bool { nodes++; return nodes <= maxNodes })
-	}
-	if t.steps++; t.steps > maxSteps || nodes > maxNodes {
+	if t.steps++; t.steps > maxSteps || slices.ContainsFunc(made, func(e *loops.Expr) bool { return e.Exceeds(maxNodes) }) {
 		panic(t.refuse(at, "split it up with variables", "the expression is too large"))
 	}
 }

@@ -36,7 +36,17 @@ func raggedSlices(n, m, k int, flag bool, a, b, c []float64, g, h [][]float64, u
 	return r
 }
 
+//polyloop:optimize everyKthTwin
+func everyKth(n, m, k int, flag bool, a, b, c []float32, g, h [][]float32, u []uint8, s *state[float32]) (r float32) {
+	k = max(k, 1)
+	for i := 1; i < n*m; i += k {
+		c[i] += b[i-1]
+	}
+	return r
+}
+
 func init() {
+	compare("everyKth", 0, everyKth, everyKthTwin)
 	compare("triangle", 0, triangle, triangleTwin)
 	compare("raggedSlices", 0, raggedSlices, raggedSlicesTwin)
 }
