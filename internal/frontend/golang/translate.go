@@ -89,7 +89,8 @@ func (f *function) region(list []ast.Stmt, at diag.Pos) *loops.Region {
 func (f *function) newTranslator(list []ast.Stmt, at diag.Pos, known facts) *translator {
 	start, end := list[0].Pos(), list[len(list)-1].End()
 	return &translator{function: f, start: start, end: end, facts: known,
-		region: &loops.Region{Pos: at, Func: f.label, Start: f.offset(start), End: f.offset(end), FuncStart: f.offset(f.decl.Pos()), Wraps: true},
+		region: &loops.Region{Pos: at, Func: f.label, Start: f.offset(start), End: f.offset(end), FuncStart: f.offset(f.decl.Pos()),
+			Wraps: true, Repeated: true}, // a twin is there to be called again
 		inputs: map[string]input{}, rows: map[string][]*loops.Expr{}, measured: map[string]bool{}, locals: map[types.Object]local{}}
 }
 
