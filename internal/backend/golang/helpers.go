@@ -104,7 +104,7 @@ func (l *Library) withBuiltins(code string) string {
 
 // importPaths lists the packages that generated code may use.
 func importPaths() []string {
-	return []string{"cmp", "math", "math/bits", "os", "runtime", "slices", "strings", "sync", "sync/atomic", "unsafe"}
+	return []string{"cmp", "math", "math/bits", "os", "runtime", "slices", "sort", "strings", "sync", "sync/atomic", "unsafe"}
 }
 
 // goPart finds the imports of some code, and renames those whose names the package has taken.

@@ -3,6 +3,7 @@ package support
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"sync"
 	"unsafe"
 )
@@ -17,44 +18,64 @@ type Span struct {
 	Element     uint64 // if not 0, the size of one, and the span ends early in a row that is short
 }
 
-// Interval is a range of addresses.
-type Interval struct {
-	begin, end uint64
-	written    bool
+// interval returns the addresses in one of the rows. If they end before they begin, they wrap around or the row is too short.
+func (s *Span) interval(row int64) Interval {
+	if s.Rows == nil {
+		return Interval{s.Begin, s.End}
+	}
+	start, end := uint64(uintptr(Row(s.Rows, row))), s.End
+	if s.Element > 0 {
+		end = min(end, s.Element*uint64(RowLength(s.Rows, row)))
+	}
+	return Interval{start + s.Begin, start + end}
 }
+
+// Interval is a range of addresses.
+type Interval struct{ begin, end uint64 }
 
 // Intervals keeps lists of intervals from one call to the next.
 var Intervals = sync.Pool{New: func() interface{} { return &[]Interval{} }}
 
 // Apart reports whether no memory that is written lies in two of the spans, or in two rows.
+// It sorts what is written, and looks each of the rest up in that.
 func Apart(spans ...Span) bool {
 	list := Intervals.Get().(*[]Interval)
 	defer Intervals.Put(list)
-	*list = (*list)[:0]
-	for _, s := range spans {
-		for row := s.First; row <= s.Last; row++ {
-			var start uint64
-			if s.Rows != nil {
-				start = uint64(uintptr(Row(s.Rows, row)))
-			}
-			next := Interval{start + s.Begin, start + s.End, s.Written}
-			if s.Element > 0 {
-				next.end = start + min(s.End, s.Element*uint64(RowLength(s.Rows, row)))
-			}
-			if s.Element == 0 || next.begin < next.end {
-				*list = append(*list, next)
+	written := (*list)[:0]
+	for i := range spans {
+		s := &spans[i]
+		for row := s.First; s.Written && row <= s.Last; row++ {
+			if next := s.interval(row); next.begin < next.end {
+				written = append(written, next)
+			} else if s.Element == 0 && next.end < next.begin {
+				return false
 			}
 		}
 	}
-	slices.SortFunc(*list, func(a, b Interval) int { return cmp.Compare(a.begin, b.begin) })
-	var touched, written uint64 // the addresses up to which earlier intervals reach
-	for _, next := range *list {
-		if next.end < next.begin || next.begin < written || next.written && next.begin < touched {
+	*list = written
+	slices.SortFunc(written, func(a, b Interval) int { return cmp.Compare(a.begin, b.begin) })
+	for i := 1; i < len(written); i++ {
+		if written[i].begin < written[i-1].end {
 			return false
 		}
-		if touched = max(touched, next.end); next.written {
-			written = next.end
+	}
+	for i := range spans {
+		s := &spans[i]
+		for row := s.First; !s.Written && row <= s.Last; row++ {
+			next := s.interval(row)
+			if next.begin < next.end && Meets(written, next) || s.Element == 0 && next.end < next.begin {
+				return false
+			}
 		}
 	}
 	return true
+}
+
+// Meets reports whether an interval overlaps one of a sorted list.
+func Meets(list []Interval, x Interval) bool {
+	if len(list) == 0 || x.end <= list[0].begin || list[len(list)-1].end <= x.begin {
+		return false
+	}
+	first := sort.Search(len(list), func(i int) bool { return list[i].end > x.begin })
+	return list[first].begin < x.end
 }
