@@ -143,7 +143,7 @@ func (w *goWriter) header() (ending string) {
 	case 3:
 		w.line("for %s := %s - 1; %[1]s >= %[3]s; %[1]s-- {", i, size, start)
 	case 4:
-		w.line("for %s := %s; %[1]s < %[3]s; %[1]s += %[4]s {", i, start, size, w.oneOf("2", "3", "max(k, 1)", "s.size"))
+		w.line("for %s := %s; %[1]s < %[3]s; %[1]s += %[4]s {", i, start, size, w.oneOf("2", "3", "max(k, 1)", "s.size + 1"))
 	case 5:
 		narrow := w.oneOf("int32", "uint", "uint8", "int8", "uint32")
 		w.line("for %s := %s(0); %[1]s < %[2]s(max(%[3]s, 0)); %[1]s++ {", i, narrow, size)

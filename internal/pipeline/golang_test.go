@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"bytes"
+	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"polyloop/internal/frontend/golang"
 	"polyloop/internal/pipeline"
@@ -66,10 +68,12 @@ func (p goProgram) expectSame(t *testing.T) map[string]bool {
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("go build: %v\n%s", err, out)
 	}
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute) // a wrong bound may never end
+	defer cancel()
 	ran := map[string]bool{}
 	for _, disabled := range []string{"", "cpu.avx512f=off", "cpu.avx2=off"} {
 		var trace bytes.Buffer
-		run := exec.Command(filepath.Join(p.dir, "trial.exe"))
+		run := exec.CommandContext(ctx, filepath.Join(p.dir, "trial.exe"))
 		run.Stderr, run.Env = &trace, append(os.Environ(), "GOMAXPROCS=3", "GOGC=400", "GODEBUG="+disabled)
 		if out, err := run.Output(); err != nil {
 			crash := regexp.MustCompile(`(?m)^polyloop: .*\n`).ReplaceAllString(trace.String(), "")
