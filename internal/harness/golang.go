@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"sync"
 
 	backend "polyloop/internal/backend/golang"
 	"polyloop/internal/diag"
@@ -26,7 +27,18 @@ var goDriver []byte
 type goLanguage struct {
 	*Session
 	file *frontend.Stubber
+	// Each stub and each neighbouring file takes a load of the package, so they are read once.
+	stubs    map[regionKey]regionStubs
+	standIns func() (map[string][]byte, error)
 }
+
+// A regionKey tells the regions of a file apart, also in the instances of a generic function.
+type regionKey struct {
+	function   string
+	start, end int
+}
+
+type regionStubs struct{ own, fast *frontend.Stub }
 
 // A NoKernel says that a Go region has none for a target. There the twin runs a slower one.
 type NoKernel struct{ *diag.Diagnostic }
@@ -46,13 +58,13 @@ func GoTargets() []target.Target {
 }
 
 func openGo(s *Session, name string, text []byte) (language, error) {
-	g := &goLanguage{Session: s}
+	g := &goLanguage{Session: s, standIns: sync.OnceValues(func() (map[string][]byte, error) { return standInsBeside(name) })}
 	return g, g.use(frontend.NewStubber(name, text))
 }
 
 func (g *goLanguage) use(file *frontend.Stubber, err error) error {
 	if err == nil && file != g.file {
-		g.file, g.File = file, file.File.File
+		g.file, g.File, g.stubs = file, file.File.File, map[regionKey]regionStubs{}
 	}
 	return err
 }
@@ -79,12 +91,26 @@ func (g *goLanguage) defines(function string) bool {
 
 func (g *goLanguage) nameOf(region *loops.Region) string { return g.file.NameOf(region) }
 
+func (g *goLanguage) stubsOf(region *loops.Region) (stubs regionStubs, err error) {
+	key := regionKey{g.nameOf(region), region.Start, region.End}
+	if known, found := g.stubs[key]; found {
+		return known, nil
+	}
+	if stubs.own, err = g.file.RegionStub(region, false); err != nil {
+		return stubs, err
+	}
+	if stubs.fast, err = g.file.RegionStub(region, true); err == nil {
+		g.stubs[key] = stubs
+	}
+	return stubs, err
+}
+
 func (g *goLanguage) region(region *loops.Region) ([]*loops.Port, builder, error) {
-	own, err := g.file.RegionStub(region, false)
+	stubs, err := g.stubsOf(region)
 	if err != nil {
 		return nil, nil, err
 	}
-	fast, err := g.file.RegionStub(region, true)
+	own, fast := stubs.own, stubs.fast
 	return own.Ports, func(ctx context.Context, p *Program, toolchain Toolchain) error {
 		if p.FastPath == nil {
 			return g.compile(ctx, p, toolchain, own.File, backend.NewTwins(own.File))
@@ -97,7 +123,7 @@ func (g *goLanguage) region(region *loops.Region) ([]*loops.Port, builder, error
 			return &NoKernel{diag.At(region.Pos, "there is no kernel for %v", err).WithHint("choose another --target; arm64 stands for the portable kernel")}
 		}
 		return g.compile(ctx, p, toolchain, fast.File, twins)
-	}, err
+	}, nil
 }
 
 func (g *goLanguage) function(name string, regions []*loops.Region) ([]*loops.Port, builder, error) {
@@ -127,7 +153,7 @@ func (g *goLanguage) compile(ctx context.Context, p *Program, toolchain Toolchai
 	if _, err := exec.LookPath("go"); err != nil {
 		return errors.New("running Go needs the go command; install Go from https://go.dev/dl")
 	}
-	files, err := overlayOf(stub, twins)
+	files, err := g.overlayOf(stub, twins)
 	if err != nil {
 		return err
 	}

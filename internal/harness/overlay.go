@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,51 +16,63 @@ import (
 )
 
 // overlayOf returns the files that are to be seen in the package's directory. Those that are nil are hidden.
-func overlayOf(stub *frontend.File, twins *backend.Twins) (map[string][]byte, error) {
-	dir, files := filepath.Dir(stub.Name), map[string][]byte{}
+func (g *goLanguage) overlayOf(stub *frontend.File, twins *backend.Twins) (map[string][]byte, error) {
+	shared, err := g.standIns()
+	if err != nil {
+		return nil, err
+	}
+	files := maps.Clone(shared)
+	files[filepath.Clean(stub.Name)] = stub.Text
+	addDriver(files, stub)
+	return files, addTwins(files, stub, twins)
+}
+
+// standInsBeside returns the part of an overlay that all stubs of a source share. It hides the package's
+// tests and what was generated from the source. The package may call twins of other files that
+// have not been generated yet; copies stand in for them.
+func standInsBeside(source string) (map[string][]byte, error) {
+	dir, files := filepath.Dir(source), map[string][]byte{}
 	found, err := frontend.Scan(dir)
 	if err != nil {
 		return nil, err
 	}
-	// The package may call twins that have not been generated yet, or no longer fit. Copies stand in for them.
-	all := map[*frontend.File]*backend.Twins{stub: twins}
-	for _, path := range found.Marked {
-		text, err := os.ReadFile(path)
-		if err != nil || filepath.Base(path) == filepath.Base(stub.Name) || found.Generated[path] != nil || strings.HasSuffix(path, "_test.go") {
-			continue
-		}
-		if sibling, err := frontend.Parse(path, text); err == nil {
-			all[sibling] = backend.NewTwins(sibling)
-		}
-	}
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		isStale := slices.Contains(found.Generated[filepath.Clean(stub.Name)], path)
-		if isStale || strings.HasSuffix(path, "_test.go") && !strings.HasSuffix(stub.Name, "_test.go") {
+		if slices.Contains(found.Generated[filepath.Clean(source)], path) || isTest(path) && !isTest(source) {
 			files[path] = nil
 		}
 	}
-	for source, twins := range all {
-		if len(source.Functions) == 0 {
+	for _, path := range found.Marked {
+		text, unread := os.ReadFile(path)
+		if unread != nil || filepath.Base(path) == filepath.Base(source) || found.Generated[path] != nil || isTest(path) {
 			continue
 		}
-		generated, failure := twins.Files()
-		for _, file := range generated {
-			files[filepath.Clean(file.Path)] = file.Text
+		if sibling, refused := frontend.Parse(path, text); refused == nil {
+			err = cmp.Or(err, addTwins(files, sibling, backend.NewTwins(sibling)))
 		}
-		err = cmp.Or(err, failure)
 	}
-	files[filepath.Clean(stub.Name)] = stub.Text
-	addDriver(files, stub)
 	return files, err
+}
+
+func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
+func addTwins(files map[string][]byte, source *frontend.File, twins *backend.Twins) error {
+	if len(source.Functions) == 0 {
+		return nil
+	}
+	generated, err := twins.Files()
+	for _, file := range generated {
+		files[filepath.Clean(file.Path)] = file.Text
+	}
+	return err
 }
 
 // addDriver adds what makes a test binary of the stub's package.
 func addDriver(files map[string][]byte, stub *frontend.File) {
 	beside := func(name string) string { return filepath.Join(filepath.Dir(stub.Name), name) }
 	driver := bytes.Replace(goDriver, []byte("PACKAGE"), []byte(stub.Package), 1)
-	if strings.HasSuffix(stub.Name, "_test.go") {
+	if isTest(stub.Name) {
 		files[beside("zzz_polyloop_test.go")] = driver
 	} else {
 		files[beside("zzz_polyloop_driver.go")], files[beside("zzz_polyloop_test.go")] = driver, []byte("package "+stub.Package+"\n")
