@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"errors"
 	"os"
 	"path"
 	"regexp"
@@ -76,5 +77,18 @@ func TestFlagsOfTheManual(t *testing.T) {
 				t.Errorf("no page has --%s, of %s", flag.Name, command.Name())
 			}
 		})
+	}
+}
+
+func TestArchitectureNamesEveryPackage(t *testing.T) {
+	text, err := os.ReadFile(path.Join(repository, "docs/architecture.md"))
+	entries, unread := os.ReadDir(path.Join(repository, "internal"))
+	if err := errors.Join(err, unread); err != nil {
+		t.Fatal(err)
+	}
+	for _, entry := range entries {
+		if entry.IsDir() && !strings.Contains(string(text), "`internal/"+entry.Name()) {
+			t.Errorf("internal/%s is not on the page", entry.Name())
+		}
 	}
 }
