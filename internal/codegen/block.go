@@ -92,7 +92,10 @@ func (g *generator) versions(block *lower.Block, iterations presburger.Set, driv
 		return nil, false
 	}
 	if add(block.Full()); !covered {
-		if masked, ok := block.Masked(); ok {
+		if narrow, ok := block.Narrow(); ok {
+			add(narrow)
+		}
+		if masked, ok := block.Masked(); ok && !covered {
 			add(masked)
 		}
 	}

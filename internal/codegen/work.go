@@ -9,6 +9,7 @@ import (
 	"polyloop/internal/lower"
 	"polyloop/internal/model"
 	"polyloop/internal/schedule"
+	"polyloop/internal/target"
 	"polyloop/presburger"
 )
 
@@ -17,7 +18,7 @@ const (
 	// minThreadedWork pays for waking threads and for moving data between their caches.
 	minThreadedWork = 2_000_000
 	// minWorkPerFork pays for one fork and join of threads that are awake.
-	minWorkPerFork = 25_000
+	minWorkPerFork = 60_000
 )
 
 // threadsPay returns the test that a parallel loop has enough work, in all and each time it is entered.
@@ -108,7 +109,19 @@ func (g *generator) operations(leaf *schedule.Leaf) float64 {
 			lanes = max(lanes, lower.Lanes([]*schedule.Leaf{part}, part.Path[n-1].Loop.Size, g.VectorBytes))
 		}
 	}
-	return size(leaf.Source)/float64(lanes) + libraryWork(leaf.Statement)
+	return size(leaf.Source)/float64(lanes) + libraryWork(leaf.Statement) + memoryWork(leaf)
+}
+
+// memoryWork returns how many operations could run while the leaf's data arrives from beyond the core.
+func memoryWork(leaf *schedule.Leaf) (operations float64) {
+	const perLine = 12.0
+	var swept []*model.Array
+	for _, a := range leaf.Accesses() {
+		if leaf.Sweeps(a) && !slices.Contains(swept, a.Array) {
+			swept, operations = append(swept, a.Array), operations+perLine*float64(a.Array.Var.Type.Size())/target.CacheLine
+		}
+	}
+	return operations
 }
 
 // libraryWork returns the operations in a statement's calls, which no vector shares.

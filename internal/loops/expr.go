@@ -64,7 +64,8 @@ const (
 	Iota  // the vector 0, 1, 2, ... of an integer type
 	// LoadLanes is a vector whose lane l is Var[Args[0] + l*Args[1]]. With two more
 	// arguments, only lanes Args[2] <= l < Args[3] are touched, and the others read
-	// as 0; that range may be empty or reach past the vector on either side.
+	// as 0; that range may be empty or reach past the vector on either side. If Int is not 0,
+	// the memory so many bytes from lane 0 will be wanted soon, though it may not exist.
 	LoadLanes
 	LoadWhere // like LoadLanes, but touches only the lanes in which the Bool Args[2] holds
 	Differs   // whether the lanes of two vectors differ in any bit

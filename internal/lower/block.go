@@ -170,11 +170,10 @@ func (b *Block) Full() Version {
 			when = when.And(m.atWorst(edge))
 		}
 	}
-	return b.version(when, func(*member, *instance) *mask { return nil })
+	return b.version(b.instances(), when, func(*member, *instance) *mask { return nil })
 }
 
-func (b *Block) version(when presburger.Set, maskOf func(*member, *instance) *mask) Version {
-	instances := b.unroll(b.nest, instance{point: map[string]presburger.Expr{}})
+func (b *Block) version(instances []*instance, when presburger.Set, maskOf func(*member, *instance) *mask) Version {
 	for _, in := range instances {
 		in.mask = maskOf(b.member(in.leaf.Leaf), in)
 	}
@@ -187,6 +186,10 @@ func (b *Block) version(when presburger.Set, maskOf func(*member, *instance) *ma
 
 func (b *Block) member(leaf *schedule.Leaf) *member {
 	return b.members[slices.Index(b.nest.Leaves, leaf)]
+}
+
+func (b *Block) instances() []*instance {
+	return b.unroll(b.nest, instance{point: map[string]presburger.Expr{}})
 }
 
 // unroll lists the instances of a nest of point loops in the order in which they run.

@@ -145,7 +145,7 @@ func (c *code) memory(x *cell) *loops.Expr {
 		stride, c.strandsLanes = stride.Args[1], c.strandsLanes || c.crossesRows(x)
 	}
 	load := &loops.Expr{Op: loops.LoadLanes, Type: layout.Var.Type, Lanes: x.lanes, Var: layout.Var, Args: []*loops.Expr{first.Args[0], stride}}
-	if x.mask != nil {
+	if load.Int = c.lookAhead(x); x.mask != nil {
 		load.Args = append(load.Args, x.mask.from, x.mask.to)
 	}
 	return load

@@ -18,8 +18,28 @@ import (
 // Spare lanes may read a padded buffer, and spare rows the first row's scalars. A block that reads
 // nothing else needs masks only around its drivers, and may have whole rows that are spare. Any other block
 // runs this way only if each row has an active lane, which makes its scalar reads safe.
-func (b *Block) Masked() (Version, bool) {
-	instances := b.unroll(b.nest, instance{point: map[string]presburger.Expr{}})
+func (b *Block) Masked() (Version, bool) { return b.masked(func(*instance) bool { return true }) }
+
+// Narrow is like Masked, for boxes whose active lanes all lie in the first of several vectors.
+func (b *Block) Narrow() (Version, bool) {
+	const several = 3
+	first := b.members[0].Leaf
+	size := first.Path[len(first.Path)-1].Loop.Size
+	if len(b.members) > 1 || !b.Accumulates() || first.LaneSize() == 0 {
+		return Version{}, false
+	}
+	m, lanes := b.members[0], int64(Lanes(b.nest.Leaves, size, b.lowerer.VectorBytes))
+	if size < several*lanes {
+		return Version{}, false
+	}
+	v, ok := b.masked(func(in *instance) bool { return in.point[in.lane].Constant() == 0 })
+	beyond := m.box.And(m.edges...).And(presburger.GE(presburger.Var(m.lane()), presburger.Const(lanes)))
+	v.When = v.When.Subtract(beyond.Eliminate(m.points...))
+	return v, ok
+}
+
+func (b *Block) masked(keep func(*instance) bool) (Version, bool) {
+	instances := b.instances()
 	if slices.ContainsFunc(instances, func(in *instance) bool { return in.lanes == 0 }) ||
 		!slices.ContainsFunc(b.members, b.reusesVectors) {
 		return Version{}, false
@@ -39,7 +59,8 @@ func (b *Block) Masked() (Version, bool) {
 			when = when.And(m.atWorst(c))
 		}
 	}
-	return b.version(when, func(m *member, in *instance) *mask { return b.maskOf(m, in, spareRows) }), true
+	instances = slices.DeleteFunc(instances, func(in *instance) bool { return !keep(in) })
+	return b.version(instances, when, func(m *member, in *instance) *mask { return b.maskOf(m, in, spareRows) }), true
 }
 
 // reusesVectors reports whether a leaf writes the same cells in several iterations of a driver

@@ -22,6 +22,7 @@ type code struct {
 	assignments []*assignment
 	partials    map[partialKey]*loops.Var
 	standIns    []*loops.Declare
+	trails      []*trail
 	// strandsLanes is set if a vector reaches across row pointers, which makes the code useless.
 	strandsLanes bool
 	// The stores of overlapping columns wait for a transposition, unless the code is cautious.

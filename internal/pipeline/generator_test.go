@@ -240,6 +240,7 @@ func randomStep(r *rand.Rand) string {
 		fmt.Sprintf("accumulators(%s, %s)", loop, g.pick("2", "3")),
 		fmt.Sprintf("vectorise(%s, %s)", loop, size()),
 		fmt.Sprintf("pack(%s, %s[%s + 4][%s + 4])", loop, g.pick("A", "B", "C"), g.pick("i", "j", "k"), g.pick("i", "j", "k")),
+		fmt.Sprintf("vectorise(%s, %s); prefetch(%[1]s_block, 512)", loop, size()),
 		fmt.Sprintf("hoist(%s, %s)", loop, g.pick("i", "j", "k")),
 		fmt.Sprintf("expand(s, %s)", loop),
 		fmt.Sprintf("contract(s_%s, %s)", g.pick("i", "j"), name()))

@@ -54,6 +54,8 @@ func (p *parser) step(start diag.Pos, verb string) Step {
 		return Jam{p.loops(1), p.then().count()}
 	case "accumulators":
 		return Accumulators{p.loops(1), p.then().count()}
+	case "prefetch":
+		return Prefetch{p.loops(1), p.then().count()}
 	case "vectorise":
 		loop := p.loops(1)
 		if !p.accept(',') {

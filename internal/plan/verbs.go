@@ -41,6 +41,7 @@ func verbs() []verb {
 		{"jam", "i, 4", "", "unroll_and_jam unroll_jam unrolljam"},
 		{"accumulators", "i, 4", "", "reduce reduction interleave"},
 		{"vectorise", "j, 8", "vectorize", "simd vector"},
+		{"prefetch", "j_block, 1024", "", ""},
 		{"pack", "S0.k_tile, B[k][j]", "", "copy cache"},
 		{"hoist", "S0.j_tile, i", "", "licm precompute"},
 		{"expand", "sum, j", "", "privatise privatize private"},

@@ -57,6 +57,7 @@ func complete(editor *plan.Editor, ambition Ambition, opts Options, planLoops fu
 		planLoops(p, p.Tree.Root(), context{threaded: opts.Serial})
 		for _, leaf := range filter(p.Tree.Leaves, func(leaf *schedule.Leaf) bool { return leaf.Role == schedule.Compute }) {
 			p.hoist(leaf)
+			p.prefetch(leaf)
 		}
 		p.contract()
 		return nil
@@ -145,6 +146,7 @@ func (p *planner) loop(nest schedule.Nest, ctx context) {
 	case p.distribute(g, ctx):
 	case ambitious && p.splitAtPivot(g, ctx):
 	case ambitious && p.product(g, ctx):
+	case ambitious && p.gather(g, ctx):
 	case !ctx.blocked && p.block(g, ctx):
 	case ambitious && p.fold(g, ctx):
 	case ambitious && p.triangle(g, ctx):

@@ -17,6 +17,13 @@ import (
 // and form a plain product. What is left is thin, and is split again by smaller tiles.
 func (p *planner) tileAndSplit(g *group, t tiling, ctx context) {
 	names := p.tile(g, t)
+	p.splitBulk(g, t)
+	ctx = p.thread(g, t, names, ctx)
+	ctx.blocked, ctx.waved = true, true
+	p.inside(g.Nest, g.Depth+len(names), ctx)
+}
+
+func (p *planner) splitBulk(g *group, t tiling) {
 	for i, leaf := range g.Leaves {
 		sum := slices.IndexFunc(leaf.Counters(), func(name string) bool { return !leaf.Write.Uses(name) })
 		if !accumulates(leaf) || sum < 0 {
@@ -32,9 +39,6 @@ func (p *planner) tileAndSplit(g *group, t tiling, ctx context) {
 			p.split(leaf, outside)
 		}
 	}
-	ctx = p.thread(g, t, names, ctx)
-	ctx.blocked, ctx.waved = true, true
-	p.inside(g.Nest, g.Depth+len(names), ctx)
 }
 
 // bulkOf returns the condition that a sum's counter lies outside the tile of a row. It
@@ -73,7 +77,7 @@ func (p *planner) split(leaf *schedule.Leaf, where presburger.Constraint) *sched
 // triangle plans a triangular accumulation into one row of results: it cuts the row into
 // blocks whose bulk can be summed side by side.
 func (p *planner) triangle(g *group, ctx context) bool {
-	const rows = 8
+	const rows, threadedRows = 8, 128
 	long := filter(g.axes, func(a *axis) bool { return !a.fits(rows) })
 	if ctx.waved || len(long) != 2 {
 		return false
@@ -86,6 +90,13 @@ func (p *planner) triangle(g *group, ctx context) bool {
 		return false
 	}
 	var t tiling
+	if g.deservesThreads(ctx) && !ctx.blocked && !result.fits(threadedRows) {
+		t.add(result, threadedRows)
+		p.tile(g, t)
+		p.splitBulk(g, t)
+		p.inside(g.Nest, g.Depth+1, ctx)
+		return true
+	}
 	t.add(result, rows)
 	ctx.threaded = true // a block is too small to share
 	p.tileAndSplit(g, t, ctx)

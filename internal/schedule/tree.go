@@ -42,6 +42,8 @@ type Loop struct {
 	Size int64 // of a point loop
 	// Accumulators gives each copy of an unrolled loop its own partial results of the reductions in it.
 	Accumulators bool
+	// Prefetch is how many bytes ahead the vectors directly inside the loop ask for memory, or 0.
+	Prefetch int64
 }
 
 // IsPoint reports whether the loop is unrolled or vectorised.
@@ -89,6 +91,25 @@ func (l *Leaf) Edit(change func(*model.Statement)) {
 // Depth returns the depth of the named loop on the leaf's path, or -1.
 func (l *Leaf) Depth(name string) int {
 	return slices.IndexFunc(l.Path, func(level Level) bool { return level.Loop.Name == name })
+}
+
+// Driver returns the depth of the innermost loop that is no point loop, or -1.
+func (l *Leaf) Driver() int {
+	depth := len(l.Path) - 1
+	for depth >= 0 && l.Path[depth].Loop.IsPoint() {
+		depth--
+	}
+	return depth
+}
+
+// Sweeps reports whether an access of a user's array keeps reaching cells that no cache holds: every
+// loop moves it, but for serial ones that stand untiled around a whole plane.
+func (l *Leaf) Sweeps(a model.Access) bool {
+	outer := 0
+	for outer < min(len(l.Path), len(l.Loops)) && len(l.Loops)-outer > 2 && l.Path[outer].Loop.Mark == Serial && l.Path[outer].At.Equal(Rising(l.Loops[outer])) {
+		outer++
+	}
+	return a.Array.Var.Source != "" && len(l.Loops) > 0 && !slices.ContainsFunc(l.Counters()[outer:], func(name string) bool { return !a.Uses(name) })
 }
 
 // Uses reports whether the leaf reads or writes the array.

@@ -51,7 +51,16 @@ func (f *function) storeLanes(e *loops.Expr, value string) code {
 	return callOf(f.scatter(s), first, f.converted(stride).text, value)
 }
 
-func (f *function) firstLane(e *loops.Expr) string { return "&" + f.load(e).text }
+func (f *function) firstLane(e *loops.Expr) string {
+	address := "&" + f.load(e).text
+	if e.Int == 0 {
+		return address
+	}
+	// The first cache is too small for the lines of many rows, so they wait in the second.
+	return callOf(f.helper(scalarSection, "void *", "prefetching", "const void *$p, long $bytes",
+		"__builtin_prefetch((const void *)((unsigned long)$p + $bytes), 0, 2);",
+		"return (void *)(unsigned long)$p;"), address, fmt.Sprint(e.Int)).text
+}
 
 // storeHelper is vectorHelper for a helper that stores its last parameter, the vector $v.
 func (l *library) storeHelper(s shape, name, params string, body ...string) string {

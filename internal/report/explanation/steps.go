@@ -81,6 +81,8 @@ func wordsFor(step plan.Step) wording {
 		return wording{"Unrolls %s with a partial result for each copy, so that none waits for another.", by(s.Loop, s.Count)}
 	case plan.Vectorise:
 		return wording{"Vectorises %s: one instruction works on several iterations.", by(s.Loop, s.Count)}
+	case plan.Prefetch:
+		return wording{"Prefetches along %s, so that memory is read while the processor computes.", s.Loop.String()}
 	case plan.Expand:
 		return wording{"Expands %s: with storage of their own, iterations need not wait for each other.", s.Array + " along " + s.Loop.Names[0]}
 	case plan.Contract:
