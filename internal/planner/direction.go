@@ -31,7 +31,7 @@ func (p *planner) directions(g *group) directions {
 		for _, a := range g.axes {
 			distance := dep.Distance(a.rising, a.rising)
 			for i, c := range []presburger.Constraint{presburger.LT(distance, zero), presburger.EQ(distance, zero), presburger.GT(distance, zero)} {
-				if !dep.Pairs.And(c).IsEmpty() {
+				if dep.Pairs.Meets(c) {
 					signs[a] |= 1 << i
 				}
 			}

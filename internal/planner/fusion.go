@@ -116,40 +116,13 @@ func (p *planner) shouldFuse(both, first, second schedule.Nest, ctx context) boo
 // components returns the strongly connected components of the dependence graph, sources
 // first and otherwise in textual order.
 func (g *group) components() [][]*schedule.Leaf {
-	n := len(g.Leaves)
-	reaches := make([][]bool, n)
-	for i := range reaches {
-		reaches[i] = make([]bool, n)
-		reaches[i][i] = true
-	}
+	edges := map[[2]*schedule.Leaf]bool{}
 	for _, d := range g.deps {
 		if !d.Commutes {
-			reaches[slices.Index(g.Leaves, d.From)][slices.Index(g.Leaves, d.To)] = true
+			edges[[2]*schedule.Leaf{d.From, d.To}] = true
 		}
 	}
-	for via := range n {
-		for from := range n {
-			for to := range n {
-				reaches[from][to] = reaches[from][to] || reaches[from][via] && reaches[via][to]
-			}
-		}
-	}
-	var components [][]*schedule.Leaf
-	left := make([]int, n)
-	for i := range left {
-		left[i] = i
-	}
-	for len(left) > 0 {
-		source := left[slices.IndexFunc(left, func(i int) bool {
-			return all(left, func(j int) bool { return !reaches[j][i] || reaches[i][j] })
-		})]
-		var component []*schedule.Leaf
-		for _, i := range filter(left, func(i int) bool { return reaches[i][source] }) {
-			component = append(component, g.Leaves[i])
-		}
-		components, left = append(components, component), filter(left, func(i int) bool { return !reaches[i][source] })
-	}
-	return components
+	return schedule.Components(g.Leaves, func(from, to int) bool { return edges[[2]*schedule.Leaf{g.Leaves[from], g.Leaves[to]}] })
 }
 
 // merge returns the union of two consecutive parts of g if they should stay in one loop, or nil.

@@ -141,6 +141,11 @@ func TestALongPlanIsDrawnAtIntervals(t *testing.T) {
 	}
 }
 
+func TestStepsOfALargeRegionShowWhatChanges(t *testing.T) {
+	r := explain(t, inFunction(strings.Repeat(forI+"x[i] = 0;", 40)), "reverse(S0.i); parallel(S7.i)", explanation.Options{})
+	testregion.Expect(t, strings.Join(r.Steps[1].Outline, "|"), "...|parallel for i|  S7|...")
+}
+
 func TestDiamondsAreNamed(t *testing.T) {
 	source := inFunction(forI + "for (int j = 1; j < n - 1; j++) A[i+1][j] = A[i][j-1] + A[i][j+1];")
 	for rows, want := range map[string]string{

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"polyloop/internal/deps"
 	"polyloop/internal/model"
 	"polyloop/internal/plan"
 	"polyloop/internal/schedule"
@@ -14,7 +13,7 @@ import (
 
 // replay applies a plan to the source's order, and shows visit the tree after each step.
 func (x *explainer) replay(steps plan.Plan, visit func(plan.Step, *schedule.Tree)) (*plan.Editor, error) {
-	editor := &plan.Editor{Tree: schedule.New(x.model), Analysis: deps.New(x.model)}
+	editor := &plan.Editor{Tree: schedule.New(x.model), Analysis: x.analysis}
 	for _, step := range steps {
 		if err := editor.Apply(step); err != nil {
 			return nil, err
@@ -30,9 +29,10 @@ func (x *explainer) describePlan() error {
 		x.Changes = append(x.Changes, gain)
 	}
 	x.noteIfTooSmall()
+	o := outliner{}
 	_, err := x.replay(x.fast.Plan, func(step plan.Step, tree *schedule.Tree) {
 		w := wordsFor(step)
-		x.Steps = append(x.Steps, Step{step.String(), w.sentence(w.object), outline(tree)})
+		x.Steps = append(x.Steps, Step{step.String(), w.sentence(w.object), o.outline(tree)})
 	})
 	return err
 }
