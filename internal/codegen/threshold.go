@@ -14,14 +14,17 @@ import (
 // How long the source must take, in cycles, for a kernel to pay for its checks and partial tiles.
 // The more it gains on each instance, the sooner that is.
 const (
-	// minStalledCycles applies to a source that waits for each floating-point result in turn, or
-	// that loads and computes again what the kernel keeps in a buffer.
+	// minStalledCycles applies to a source that waits for each floating-point result in turn, that
+	// loads and computes again what the kernel keeps in a buffer, or that its compiler never vectorises.
 	minStalledCycles = 6_000
 	minCycles        = 100_000
 	// minStreamingCycles applies to a source that compilers vectorise well. Only threads
 	// and cache tiles beat it.
 	minStreamingCycles = 1_000_000
 )
+
+// What the checks of one row behind a pointer cost. Those that are written are sorted too.
+const cyclesPerRow, cyclesPerWrittenRow = 25, 150
 
 // What a first call costs besides, in cycles.
 const (
@@ -42,7 +45,7 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t t
 		const perOperation, compilerLanes, leastChain = 0.25, 32, 2
 		streams := !t.ScalarCompiler && source.streams(leaf.Source)
 		switch calls = calls || libraryWork(leaf.Statement) > 0; {
-		case g.packs(leaf) || leaf.Value.Type.IsFloat() && source.waits(leaf.Source):
+		case t.ScalarCompiler || g.packs(leaf) || leaf.Value.Type.IsFloat() && source.waits(leaf.Source):
 			least = minStalledCycles
 		case !streams:
 			least = min(least, minCycles)
@@ -56,15 +59,11 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t t
 		least = max(least, minCycles)
 	}
 	least = max(least, g.startingCycles(kernel))
-	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, cycles, number(least))}
+	tests := []*loops.Expr{loops.Apply(loops.GreaterEqual, g.lessRowChecks(cycles), number(least))}
 	for _, leaf := range deepest(g.tree.Root()) {
 		for _, level := range leaf.Path {
-			counters := leaf.CountersIn(level.At)
-			if least := g.leastLength(leaf, level.Loop); least > 0 && len(counters) == 1 {
-				test := loops.Apply(loops.GreaterEqual, g.span(leaf, presburger.Var(counters[0])), number(least))
-				if test.Args[0].Args[0].Op != loops.Const && !slices.ContainsFunc(tests, test.Same) {
-					tests = append(tests, test)
-				}
+			if test := g.lengthCheck(leaf, level); test != nil && !slices.ContainsFunc(tests, test.Same) {
+				tests = append(tests, test)
 			}
 		}
 	}
@@ -134,6 +133,28 @@ func (b baseline) waits(s *model.Statement) bool {
 	return b.serial[nest.Loop()]
 }
 
+// lengthCheck returns the test that a point loop is not mostly spare, or nil.
+func (g *generator) lengthCheck(leaf *schedule.Leaf, level schedule.Level) *loops.Expr {
+	var spans []*loops.Expr
+	counters := leaf.CountersIn(level.At)
+	for _, counter := range counters {
+		spans = append(spans, g.span(leaf, presburger.Var(counter)))
+	}
+	switch least := g.leastLength(leaf, level.Loop); {
+	case least == 0:
+	case len(counters) == 1 && spans[0].Args[0].Op != loops.Const:
+		return loops.Apply(loops.GreaterEqual, spans[0], number(least))
+	case len(counters) == 2 && level.Loop.Mark == schedule.Vector && slices.ContainsFunc(leaf.Path, isAlong(counters[1])):
+		// The lanes take the first counter, while the source streams along the second.
+		return loops.Apply(loops.GreaterEqual, spans[0], loops.Apply(loops.Min, spans[1], number(float64(2*level.Loop.Size))))
+	}
+	return nil
+}
+
+func isAlong(counter string) func(schedule.Level) bool {
+	return func(level schedule.Level) bool { return slices.Equal(level.At.Vars(), []string{counter}) }
+}
+
 // leastLength returns how long a source loop must be for the point loop made of it to pay.
 func (g *generator) leastLength(leaf *schedule.Leaf, loop *schedule.Loop) float64 {
 	packs := g.packs(leaf)
@@ -146,4 +167,23 @@ func (g *generator) leastLength(leaf *schedule.Leaf, loop *schedule.Loop) float6
 		return 4
 	}
 	return 0
+}
+
+// lessRowChecks takes from some cycles what it costs to check row pointers, which a table of
+// short rows, such as points in space, never earns back.
+func (g *generator) lessRowChecks(cycles *loops.Expr) *loops.Expr {
+	for _, array := range g.tree.Region.Arrays {
+		users := g.tree.Users(array)
+		if array.Var.Rows == nil || len(users) == 0 {
+			continue
+		}
+		user, cost := users[0], float64(cyclesPerRow)
+		if i := slices.IndexFunc(users, func(leaf *schedule.Leaf) bool { return leaf.Write.Array == array }); i >= 0 {
+			user, cost = users[i], cyclesPerWrittenRow
+		}
+		accesses := user.Accesses()
+		row := accesses[slices.IndexFunc(accesses, func(a model.Access) bool { return a.Array == array })].Subscripts[0]
+		cycles = loops.Apply(loops.Sub, cycles, loops.Apply(loops.Mul, number(cost), g.span(user, row)))
+	}
+	return cycles
 }

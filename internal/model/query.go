@@ -28,6 +28,12 @@ func (s *Statement) CountersIn(e presburger.Expr) []string {
 	return slices.DeleteFunc(s.Counters(), func(name string) bool { return !e.Uses(name) })
 }
 
+// Sweeps reports whether every loop of the statement moves an access, through an array of the user's.
+func (s *Statement) Sweeps(a Access) bool {
+	counters := s.Counters()
+	return a.Array.Var.Source != "" && len(counters) > 0 && !slices.ContainsFunc(counters, func(name string) bool { return !a.Uses(name) })
+}
+
 // Walk visits the statement's guard, if it has one, and its value, as loops.Expr.Walk does.
 func (s *Statement) Walk(visit func(*loops.Expr) bool) {
 	if s.Guard != nil {

@@ -127,7 +127,7 @@ func TestErrorsShowTheRightForm(t *testing.T) {
 		"auto(i)":              "write auto",
 		"auto; reverse(i)":     "",
 		"xyzzy": "the steps are interchange, permute, reverse, skew, shift, scale, unimodular, schedule, distribute, fuse, split, " +
-			"tile, wavefront, parallel, unroll, jam, accumulators, vectorise, pack, hoist, expand, contract, auto",
+			"tile, wavefront, parallel, unroll, jam, accumulators, vectorise, prefetch, pack, hoist, expand, contract, auto",
 	} {
 		_, err := plan.Parse("", text)
 		if _, hint, _ := strings.Cut(fmt.Sprint(err), "\n  hint: "); err == nil || hint != want {

@@ -90,6 +90,8 @@ func (p *planner) vectoriseCopy(filler *schedule.Leaf) {
 	case !across && length.fits(2*lanes):
 		if bits.OnesCount64(uint64(length.most)) == 1 && length.most > 1 {
 			p.apply(plan.Vectorise{Loop: loop, Count: length.most})
+		} else if length.most > 1 { // gcc would make the loop a string move, which takes long to start
+			p.apply(plan.Unroll{Loop: loop, Count: length.most})
 		}
 	case length.trip < lanes:
 	case !across:

@@ -145,8 +145,8 @@ func (p *planner) loop(nest schedule.Nest, ctx context) {
 	case ambitious && p.window(g, ctx):
 	case p.distribute(g, ctx):
 	case ambitious && p.splitAtPivot(g, ctx):
-	case ambitious && p.product(g, ctx):
 	case ambitious && p.gather(g, ctx):
+	case ambitious && p.product(g, ctx):
 	case !ctx.blocked && p.block(g, ctx):
 	case ambitious && p.fold(g, ctx):
 	case ambitious && p.triangle(g, ctx):

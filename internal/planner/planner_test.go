@@ -32,7 +32,7 @@ func try(t *testing.T, loops string, serial bool) (*plan.Editor, error) {
 	t.Helper()
 	text := "void f(int n, int m, double A[n][n], double B[n][n], double C[n][n], double *x, double *y, int I[n][n], int *r) {\n" +
 		"int i, j, k, t;\n#pragma scop\n" + loops + "\n#pragma endscop\n}\n"
-	file, err := frontend.Parse("f.c", []byte(text), frontend.Options{})
+	file, err := frontend.Read("f.c", []byte(text), frontend.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,17 +71,27 @@ func TestPlans(t *testing.T) {
 			`^schedule\(t, \[mirror, i_tile\], .*S1: \[floor\(\(-i \+ 2\*t \+ 1\)/\d+\), floor\(\(i \+ 2\*t \+ 1\)/\d+\)\]\); wavefront`},
 		{"a sweep in place has no diamonds", over("tij") + "A[i][j] = A[i-1][j] + A[i+1][j-1] + A[i][j+1];", `^schedule\(t, \[t, i\], S0: \[t, i \+ t\]\); tile\(t, i, `},
 		{"a recurrence in both directions runs along diagonals", over("ij") + "A[i][j] = A[i-1][j] / A[i][j-1];", `\[i, i \+ j\].* jam\(j, 8\); vectorise\(i, (8|16)\)$`},
-		{"recurrences along rows run in transposed squares", over("ij") + "A[i][j] += 0.5 * A[i][j-1];", `jam\(j, 8\); vectorise\(i, (8|16)\)$`},
+		{"recurrences along rows run in transposed squares", over("ij") + "A[i][j] += 0.5 * A[i][j-1];", `jam\(j, 8\); vectorise\(i, (8|16)\); prefetch`},
 		{"a pivot is split off", over("kij") + "A[i][j] = A[i][j] * A[i][k] + A[k][j];", `^split\(S0, i < k\).*parallel.*vectorise`},
 		{"a window stays one body",
-			over("ij") + "{ double s = 0; for (k = -1; k <= 1; k++) s += x[k+1] * A[i+k][j]; B[i][j] = s; }", `unroll\(k, 3\); vectorise\(j, \d+\); contract`},
+			over("ij") + "{ double s = 0; for (k = -1; k <= 1; k++) s += x[k+1] * A[i+k][j]; B[i][j] = s; }", `unroll\(k, 3\); vectorise\(j, \d+\); prefetch.*; contract`},
 		{"interleaved results are left to the compiler", over("i") + "{ y[2*i] = x[i]; y[2*i+1] = -x[i]; }", `^tile\(i, \d+\); parallel\(i_tile\)$`},
 		{"an integer sum runs in threads and lanes", over("ij") + "r[0] += I[i][j];", `^parallel\(i\);.* vectorise\(j, `},
-		{"divisions leave the loops that they do not depend on", over("ij") + "A[i][j] *= 1 / x[i] + 1 / y[j];", `hoist\(S0.j_tile, i\); hoist\(S0.i_block, j\)$`},
+		{"divisions leave the loops that they do not depend on", over("ij") + "A[i][j] *= 1 / x[i] + 1 / y[j];", `hoist\(S0.j_tile, i\); hoist\(S0.i_block, j\); prefetch`},
 		{"a computed factor makes a product", over("ijk") + "C[i][j] += A[i][k] * (1.0 / (j + k));", `vectorise\(j, \d+\); hoist\(S0.k_tile, i\)$`},
 		{"two sums in one body share their tiles", over("ijk") + "{ C[i][j] += A[i][k] * A[k][j]; B[i][j] += A[i][k] * x[j]; }", `jam\(i, \d\); vectorise\(j, \d+\); pack\(S0`},
 		{"passes over the same rows are fused", over("ij") + "B[i][j] = 2 * A[i][j];" + over("ij") + "C[i][j] = B[i][j-1] + B[i][j+1];",
 			`^fuse\(S0.i, S1.i\);.* parallel`},
+		{"sums along and across a matrix take turns on slabs", over("ij") + "x[i] += A[i][j];" + over("ij") + "y[i] += A[j][i];",
+			`S0: \[floor\(i/256\)\].*S1: \[floor\(j/256\)\]\); fuse\(S0.slab, S1.slab\).*parallel.*parallel`},
+		{"a consumer's slab lags behind its producer's", over("ij") + "B[i][j] = 2 * A[i][j];" + over("ij") + "C[i][j] = B[i-1][j] + B[i+1][j];",
+			`S1: \[floor\(\(i \+ 1\)/\d+\)\]\); fuse\(S0.slab, S1.slab\)`},
+		{"the passes of a stencil become one, with no dependence between lanes",
+			over("t") + "{" + over("ij") + "B[i][j] = A[i-1][j] + A[i+1][j];" + over("ij") + "A[i][j] = B[i-1][j] + B[i+1][j+1]; }",
+			`shift\(S1.i, 2\); fuse\(S0.i, S1.i\); fuse\(S0.j, S1.j\); vectorise\(j, 32\)$`},
+		{"a scattered sum is gathered", over("ij") + "y[i+j] += x[i] * A[0][j];", `^schedule\(i, \[i, j\], S0: \[i \+ j, -j\]\); parallel\(i\); vectorise\(i, 32\)$`},
+		{"the bulk of a triangular sum gets threads", over("i") + "for (j = 0; j < i; j++) x[i] -= A[i][j] * x[j];", `split\(S0, j < 128\*floor.*parallel`},
+		{"a stream is prefetched", over("ij") + "A[i][j] = B[i][j] * x[j];", `prefetch\(j_block, \d+\)$`},
 		{"a floating-point sum keeps its order", over("ji") + "x[0] += A[i][j];", `^$`},
 	}
 	for _, test := range tests {

@@ -31,11 +31,11 @@ func (p *planner) gather(g *group, ctx context) bool {
 		axes, rows = append(axes, loop.axis), append(rows, schedule.Row{loop.at})
 	}
 	outer := p.arrangeRows(g, axes, rows)[:len(results)]
-	vectors := int64(min(8, p.Target.Registers/4))
-	p.apply(plan.Vectorise{Loop: p.Name(g.main, outer[len(outer)-1]), Count: vectors * p.lanes(g)})
 	if g.deservesThreads(ctx) {
-		p.apply(plan.Parallel{Loops: p.Name(g.main, g.loopNames(len(results))...)})
+		p.apply(plan.Parallel{Loops: p.Name(g.main, outer...)})
 	}
+	const vectors = 4
+	p.apply(plan.Vectorise{Loop: p.Name(g.main, outer[len(outer)-1]), Count: vectors * p.lanes(g)})
 	return true
 }
 
@@ -68,7 +68,11 @@ func (g *group) regroupByResult() (results, terms []slant, lane *axis) {
 			}
 			replacements[first], scatters = term, true
 		}
-		results = append(results, slant{lane, subscript})
+		var cell presburger.Expr
+		for _, a := range used {
+			cell = cell.Add(a.rising.Scale(sign(a)))
+		}
+		results = append(results, slant{lane, cell})
 	}
 	for _, a := range g.axes {
 		if term, found := replacements[a]; found {

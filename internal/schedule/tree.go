@@ -102,16 +102,6 @@ func (l *Leaf) Driver() int {
 	return depth
 }
 
-// Sweeps reports whether an access of a user's array keeps reaching cells that no cache holds: every
-// loop moves it, but for serial ones that stand untiled around a whole plane.
-func (l *Leaf) Sweeps(a model.Access) bool {
-	outer := 0
-	for outer < min(len(l.Path), len(l.Loops)) && len(l.Loops)-outer > 2 && l.Path[outer].Loop.Mark == Serial && l.Path[outer].At.Equal(Rising(l.Loops[outer])) {
-		outer++
-	}
-	return a.Array.Var.Source != "" && len(l.Loops) > 0 && !slices.ContainsFunc(l.Counters()[outer:], func(name string) bool { return !a.Uses(name) })
-}
-
 // Uses reports whether the leaf reads or writes the array.
 func (l *Leaf) Uses(array *model.Array) bool {
 	return slices.ContainsFunc(l.Accesses(), func(a model.Access) bool { return a.Array == array })
