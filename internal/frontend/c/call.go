@@ -154,13 +154,3 @@ func (t *translator) isLibrary(callee *cc.PrimaryExpression, f libraryFunction) 
 		return ok && (d.IsFuncDef() || d.IsStatic())
 	})
 }
-
-// checkAssertions refuses an active assert by its name. What it expands to would mean little to the user.
-func (t *translator) checkAssertions(n cc.Node) {
-	find(n, func(e *cc.PrimaryExpression) bool {
-		if e.Case == cc.PrimaryExpressionIdent && strings.HasPrefix(e.Token.SrcStr(), "__assert") {
-			refuse(t.pos(e), "define NDEBUG", "assert may stop the program")
-		}
-		return false
-	})
-}

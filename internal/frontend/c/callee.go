@@ -54,7 +54,7 @@ func (t *translator) admit(call cc.Node, f *function) {
 		}
 		return true
 	})
-	t.pinExpansions(cpp.Code(written))
+	t.pinExpansions(withoutActiveAsserts(f, cpp.Code(written)))
 }
 
 // checkLinkage refuses a function that the linker or the loader may replace: a weak one, or

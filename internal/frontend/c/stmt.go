@@ -33,6 +33,9 @@ func (t *translator) statement(n *cc.Statement) []loops.Stmt {
 	case cc.StatementCompound:
 		return t.block(blockItems(n.CompoundStatement))
 	case cc.StatementExpr:
+		if requirement := t.assertion(n); requirement != nil {
+			return requirement
+		}
 		return t.effects(n.ExpressionStatement.ExpressionList)
 	case cc.StatementIteration:
 		return t.loop(n.IterationStatement)

@@ -93,7 +93,6 @@ func translate(s *site, region *loops.Region) {
 func (t *translator) study(nodes ...cc.Node) {
 	for _, n := range nodes {
 		t.checkLabels(n)
-		t.checkAssertions(n)
 		t.findWalkers(n)
 	}
 }

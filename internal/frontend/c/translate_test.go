@@ -42,7 +42,6 @@ static double total(const double *a, int n) { double s = 0; while (n--) s += *a+
 static int next(void) { G.size++; return G.size; }
 static int first(const double *a, int n) { for (int i = 0; i < n; i++) if (a[i]) return i; return n; }
 static int factorial(int n) { return n ? n * factorial(n - 1) : 1; }
-static int checked(int i) { assert(i > 0); return i; }
 __attribute__((weak)) int replaceable(int i) { return i; }
 __attribute__((noinline)) static void apart(double *a, int n) { while (n--) a[n] = 0; }
 `
@@ -160,7 +159,7 @@ func TestRefusals(t *testing.T) {
 		{"for (i = 0; i < n; i++) break;", "break"}, {"return;", "return"}, {"again: i++;", "label"},
 		{"switch (n) { int k; case 1: k = 0; }", "switch"}, {"do n--; while (n);", "do loop"}, {"while (n) { if (x) continue; n--; }", "continue"}, {`__asm__("");`, "assembly"},
 		{"grow(view);", "by value"}, {"x = n ? total(a, n) : 0;", "has a loop"}, {"i = next();", "changes G_size"}, {"i = first(a, n);", "return"},
-		{"i = factorial(n);", "recursive"}, {"i = checked(n);", "assert"}, {"i = replaceable(n);", "replaced"}, {"apart(a, n);", "noinline"},
+		{"i = factorial(n);", "recursive"}, {"assert(n);", "assert"}, {"i = replaceable(n);", "replaced"}, {"apart(a, n);", "noinline"},
 		{"memset(a, 1, n * sizeof *a);", "whole elements"}, {"memcpy(a, f, n * sizeof *a);", "whole elements"},
 		{"for (i = 0; i < n; i++) memset(A[i], 0, n * sizeof x);", "innermost work"},
 		{"for (i = 0; i < n; i++) { if (a[i] < 0) break; a[i] = 0; }", "break"},

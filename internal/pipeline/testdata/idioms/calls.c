@@ -1,4 +1,6 @@
 /* Functions with assignments, loops, early returns and effects. */
+#include <assert.h>
+
 #include "check.h"
 
 typedef struct { int w, h; float *data; } image;
@@ -27,10 +29,14 @@ static void order(float *a, float *b) {
 }
 
 static float get(image m, int x, int y) { return m.data[clamp(y, 0, m.h - 1) * m.w + clamp(x, 0, m.w - 1)]; }
-static float *at(image *m, int x, int y) { return &m->data[y * m->w + x]; }
 static float biased(float x, const float *bias, int i) { if (bias) x += bias[i]; return x * gain; }
 static void count(void) { calls++; }
 float leaky(float x) { return x > 0 ? x : x * 7.038531e-26f; }
+
+static float *at(image *m, int x, int y) {
+  assert(0 <= x && x < m->w && y < m->h);
+  return &m->data[y * m->w + x];
+}
 
 static float weigh(int k, float x) {
   static const float weights[] = {0.25f, 0.5f, 0.25f};
