@@ -46,7 +46,7 @@ func operationsOf(leaves ...*schedule.Leaf) operations {
 	var seen []*loops.Expr
 	for _, leaf := range leaves {
 		leaf.Walk(func(e *loops.Expr) bool {
-			if len(e.Args) == 0 || slices.ContainsFunc(seen, e.Same) {
+			if len(e.Args) == 0 || slices.ContainsFunc(seen, e.Same) || isInvariant(e) {
 				return false
 			}
 			if e.Op == loops.Convert && e.Args[0].Op == loops.Operand {
@@ -66,6 +66,11 @@ func operationsOf(leaves ...*schedule.Leaf) operations {
 		})
 	}
 	return ops
+}
+
+// isInvariant reports whether e reads no array and no counter, so that it is computed before the loops.
+func isInvariant(e *loops.Expr) bool {
+	return e.Op != loops.Operand && e.Op != loops.Counter && all(e.Args, isInvariant)
 }
 
 // latency returns the length of the longest path from one of the chosen reads to the
@@ -94,6 +99,7 @@ type costModel struct {
 	*planner
 	group   *group
 	cached  bool
+	hoists  bool // some calls will leave the kernel
 	ops     operations
 	streams []*stream
 }
@@ -103,13 +109,16 @@ type costModel struct {
 // returns false if the kernel needs more registers or code than there is room for.
 func (m *costModel) cost(k kernel) (float64, bool) {
 	copies := float64(k.rows * k.vectors)
-	if k.jam == k.driver && !slices.ContainsFunc(m.streams, func(s *stream) bool { return strideOf(s.members[0], k.vector.label()) == far && k.transposes(s) }) {
+	if k.jam == k.driver && !slices.ContainsFunc(m.streams, func(s *stream) bool { return k.across(s) == far && k.transposes(s) }) {
 		return 0, false // the compiler unrolls as well as we would
 	}
 	arithmetic := copies * (m.ops.cycles + m.ops.calls*callCost*float64(k.lanes))
+	if k.lanes > 1 && !m.hoists {
+		arithmetic += copies * m.ops.calls * float64(k.lanes) * 2 * laneMoveCost // to and from each call
+	}
 	var moves, lines, registers float64
 	for _, s := range m.streams {
-		if k.strands(s) {
+		if k.strands(s) || k.keeps(s) && k.vectors > 1 && k.width()*k.driver.trip*s.size() > int64(m.Target.L2/6) {
 			return 0, false
 		}
 		cells, each := m.moves(k, s)
@@ -184,7 +193,7 @@ func (m *costModel) rowsInFlight(k kernel) float64 {
 // moves returns how many loads and stores a stream needs in one iteration, and the cost of each.
 func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 	cells, each = s.cells(k.jam.label(), k.rows), scalarMoveCost
-	stride := strideOf(s.members[0], k.vector.label())
+	stride := k.across(s)
 	if stride == still && k.skew > 0 && k.vector != nil { // the lanes are at different places along the driver
 		stride = strideOf(s.members[0], k.driver.name)
 	}
@@ -192,7 +201,7 @@ func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 	case still:
 	case unit:
 		cells, each = cells*float64(k.vectors), vectorMoveCost
-		if target.Slides(int(k.lanes), s.members[0].Array.Var.Type.Size()) {
+		if target.Slides(int(k.lanes), int(s.size())) {
 			// A neighbour in the same row is unaligned for sure, but only one of its vectors is loaded.
 			neighbours := 1 - s.rows(k.jam.label(), k.rows)*float64(k.vectors)/cells
 			each += neighbours*(2*vectorMoveCost+simpleCost*float64(k.vectors-1))/float64(k.vectors) - neighbours*vectorMoveCost
@@ -210,7 +219,7 @@ func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 		}
 		cells *= float64(k.vectors)
 	}
-	if s.members[0].Array.Var.Type.Size() < m.group.main.LaneSize() {
+	if int(s.size()) < m.group.main.LaneSize() {
 		each += 2 * simpleCost // widening or narrowing
 	}
 	if s.written {
@@ -222,6 +231,9 @@ func (m *costModel) moves(k kernel, s *stream) (cells, each float64) {
 // lines returns the cost of the cache lines that a stream brings in during one iteration.
 func (m *costModel) lines(k kernel, s *stream) float64 {
 	access := s.members[0]
+	if k.keeps(s) {
+		return s.cells(k.jam.label(), k.rows) * float64(k.width()*s.size()) / target.CacheLine * lineCost
+	}
 	// The stream touches some runs of neighbouring elements.
 	runs, length := 1.0, 1.0
 	for _, point := range []struct {
@@ -240,7 +252,7 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 	if m.rereadsRows(k) {
 		runs = s.rows(k.jam.label(), k.rows)
 	}
-	bytes := float64(access.Array.Var.Type.Size())
+	bytes := float64(s.size())
 	const fewRows, followedRuns = 16, 16
 	cost, jump := runs*length*bytes/target.CacheLine*lineCost, jumpCost
 	if m.cached && m.group.accumulatesAlong(k.driver) {
@@ -256,7 +268,9 @@ func (m *costModel) lines(k kernel, s *stream) float64 {
 		}
 	case far:
 		// The few rows of a short accumulation are each read in order, block after block.
-		if !k.driver.fits(fewRows) || !m.group.accumulatesAlong(k.driver) {
+		// And no order has fewer jumps than one that takes a tile's whole row at once.
+		whole := m.cached && k.vector != nil && k.vector.fits(k.width())
+		if !whole && (!k.driver.fits(fewRows) || !m.group.accumulatesAlong(k.driver)) {
 			return cost + runs*jump
 		}
 	}

@@ -18,7 +18,7 @@ const (
 // distribute splits a loop among the parts of its group that are better off apart, and
 // plans each. It reports false if the group stays whole.
 func (p *planner) distribute(g *group, ctx context) bool {
-	components := g.components()
+	components := g.components(ctx)
 	if len(components) == 1 {
 		return false
 	}
@@ -114,15 +114,19 @@ func (p *planner) shouldFuse(both, first, second schedule.Nest, ctx context) boo
 }
 
 // components returns the strongly connected components of the dependence graph, sources
-// first and otherwise in textual order.
-func (g *group) components() [][]*schedule.Leaf {
+// first and otherwise in textual order. In a tile, copies of final values wait, so as not to part a body.
+func (g *group) components(ctx context) [][]*schedule.Leaf {
+	leaves := g.Leaves
+	if isCopy := func(leaf *schedule.Leaf) bool { return leaf.Role == schedule.CopyOut }; ctx.blocked {
+		leaves = append(slices.DeleteFunc(slices.Clone(leaves), isCopy), filter(leaves, isCopy)...)
+	}
 	edges := map[[2]*schedule.Leaf]bool{}
 	for _, d := range g.deps {
 		if !d.Commutes {
 			edges[[2]*schedule.Leaf{d.From, d.To}] = true
 		}
 	}
-	return schedule.Components(g.Leaves, func(from, to int) bool { return edges[[2]*schedule.Leaf{g.Leaves[from], g.Leaves[to]}] })
+	return schedule.Components(leaves, func(from, to int) bool { return edges[[2]*schedule.Leaf{leaves[from], leaves[to]}] })
 }
 
 // merge returns the union of two consecutive parts of g if they should stay in one loop, or nil.

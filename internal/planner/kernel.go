@@ -96,7 +96,7 @@ func (p *planner) arrangeSourceLoops(g *group, order []*axis, k kernel) map[*axi
 		}
 	}
 	names := map[*axis]string{}
-	for i, name := range p.arrangeRows(g, order, rows) {
+	for i, name := range p.arrangeRows(g, namesOf(order), rows) {
 		names[order[i]] = name
 	}
 	return names
@@ -131,6 +131,7 @@ func (p *planner) lanes(g *group) int64 {
 // own order comes first, so there is always one.
 func (p *planner) bestKernel(g *group, ctx context) kernel {
 	model := &costModel{planner: p, group: g, cached: ctx.cached, ops: operationsOf(g.Leaves...), streams: p.streamsOf(g.Leaves)}
+	model.hoists = model.ops.calls > 0 && slices.ContainsFunc(g.axes, func(a *axis) bool { return p.repeatsAlong(g, a) })
 	directions := p.directions(g)
 	dense := append(filter(g.axes, func(a *axis) bool { return a.trip > 1 && g.isDense(a.name) }), nil)
 	slices.Reverse(dense)

@@ -33,6 +33,7 @@ type Ambition uint8
 // The ambitions, highest first.
 const (
 	Everything Ambition = iota
+	NoStandIns // no buffer takes the place of a matrix
 	NoExpansion
 	InnerLoopsOnly
 )
@@ -51,7 +52,7 @@ func complete(editor *plan.Editor, ambition Ambition, opts Options, planLoops fu
 	p := &planner{Editor: editor, Options: opts, ambition: ambition, knownSpans: map[spanKey][]span{}}
 	return presburger.Try(func() error {
 		p.sizes = guessSizes(p.Tree.Region)
-		if ambition == Everything {
+		if ambition < NoExpansion {
 			p.expand()
 		}
 		planLoops(p, p.Tree.Root(), context{threaded: opts.Serial})
@@ -183,10 +184,19 @@ func (p *planner) arrange(g *group, axes ...*axis) []string {
 	for i, a := range axes {
 		rows[i] = a.row()
 	}
-	return p.arrangeRows(g, axes, rows)
+	return p.arrangeRows(g, namesOf(axes), rows)
 }
 
-func (p *planner) arrangeRows(g *group, axes []*axis, rows []schedule.Row) []string {
+func namesOf(axes []*axis) []string {
+	names := make([]string, len(axes))
+	for i, a := range axes {
+		names[i] = a.name
+	}
+	return names
+}
+
+// arrangeRows is like arrange for any rows. New loops get names like the wishes.
+func (p *planner) arrangeRows(g *group, wishes []string, rows []schedule.Row) []string {
 	present := g.loopNames(g.Perfect())
 	var order []string
 	for _, row := range rows {
@@ -202,8 +212,8 @@ func (p *planner) arrangeRows(g *group, axes []*axis, rows []schedule.Row) []str
 		return order
 	}
 	step := plan.Schedule{Loop: p.Name(g.main, present[0])}
-	for _, a := range axes {
-		step.Names = append(step.Names, schedule.Unused(a.name, func(name string) bool {
+	for _, wish := range wishes {
+		step.Names = append(step.Names, schedule.Unused(wish, func(name string) bool {
 			depth := g.main.Depth(name)
 			return 0 <= depth && depth < g.Depth || slices.Contains(step.Names, name)
 		}))

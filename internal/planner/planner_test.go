@@ -68,7 +68,7 @@ func TestPlans(t *testing.T) {
 			over("i") + "for (k = 0; k < i; k++) " + over("j") + "B[i][j] -= A[i][k] * B[k][j];", `split\(S0, k < \d+\*floor.*pack\(S0a.k_tile, B\[k\]\[j\]\)`},
 		{"two sweeps are skewed, shifted and tiled in diamonds",
 			over("t") + "{" + over("ij") + "B[i][j] = A[i-1][j] + A[i+1][j-1];" + over("ij") + "A[i][j] = B[i-1][j+1] + B[i+1][j]; }",
-			`^schedule\(t, \[mirror, i_tile\], .*S1: \[floor\(\(-i \+ 2\*t \+ 1\)/\d+\), floor\(\(i \+ 2\*t \+ 1\)/\d+\)\]\); wavefront`},
+			`^schedule\(t, \[mirror, i_tile\], .*S1: \[floor\(\(-i \+ 2\*t \+ \d+\)/\d+\), floor\(\(i \+ 2\*t \+ 1\)/\d+\)\]\); wavefront`},
 		{"a sweep in place has no diamonds", over("tij") + "A[i][j] = A[i-1][j] + A[i+1][j-1] + A[i][j+1];", `^schedule\(t, \[t, i\], S0: \[t, i \+ t\]\); tile\(t, i, `},
 		{"a recurrence in both directions runs along diagonals", over("ij") + "A[i][j] = A[i-1][j] / A[i][j-1];", `\[i, i \+ j\].* jam\(j, 8\); vectorise\(i, (8|16)\)$`},
 		{"recurrences along rows run in transposed squares", over("ij") + "A[i][j] += 0.5 * A[i][j-1];", `jam\(j, 8\); vectorise\(i, (8|16)\); prefetch`},
@@ -91,6 +91,9 @@ func TestPlans(t *testing.T) {
 			`shift\(S1.i, 2\); fuse\(S0.i, S1.i\); fuse\(S0.j, S1.j\); vectorise\(j, 32\)$`},
 		{"a scattered sum is gathered", over("ij") + "y[i+j] += x[i] * A[0][j];", `^schedule\(i, \[i, j\], S0: \[i \+ j, -j\]\); parallel\(i\); vectorise\(i, 32\)$`},
 		{"the bulk of a triangular sum gets threads", over("i") + "for (j = 0; j < i; j++) x[i] -= A[i][j] * x[j];", `split\(S0, j < 128\*floor.*parallel`},
+		{"a matrix of recurrences shrinks to the rows in flight",
+			over("t") + "{" + over("i") + "{ B[i][0] = 0;" + over("j") + "B[i][j] = A[j][i] / B[i][j-1];" + over("j") + "C[i][j] += B[i][j]; }" +
+				over("ij") + "A[i][j] -= C[i][j]; }", `^expand\(B, S1.t\).*contract\(B_t, i_tile\)$`},
 		{"a stream is prefetched", over("ij") + "A[i][j] = B[i][j] * x[j];", `prefetch\(j_block, \d+\)$`},
 		{"a floating-point sum keeps its order", over("ji") + "x[0] += A[i][j];", `^$`},
 	}

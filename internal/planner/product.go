@@ -132,7 +132,7 @@ func (p *planner) cacheTile(g *group, pr *product) {
 	pr.height = 256
 	room := int64(p.Target.L2) / 4 // for results in a buffer
 	if pr.narrow {
-		pr.length, pr.height, room = roundDown(128, pr.width()), 1024+pr.rows, 2*room
+		pr.length, pr.height, room = roundDown(128, pr.width()), 512+pr.rows, 2*room
 		depth = roundDown(min(int64(p.Target.L1)/2/(pr.rows*rowOperands), int64(p.Target.L2)*3/8/(pr.length*columnOperands))/size, 32)
 	}
 	if p.Tree.Buffer(g.main.Write.Array) != nil {
@@ -169,7 +169,7 @@ func (p *planner) product(g *group, ctx context) bool {
 		t.add(u, roundDown(pr.height/2, pr.rows))
 		t.add(v, pr.length)
 	case v.isParallel():
-		t.add(v, roundDown(pr.length/2, pr.width()))
+		t.add(v, roundDown(pr.length/3, pr.width()))
 		t.add(u, pr.height)
 	default: // square tiles keep the diagonal to one tile in each row
 		side := roundDown(min(pr.height, pr.length), pr.rows*pr.width()/presburger.GCD(pr.rows, pr.width()))

@@ -25,12 +25,12 @@ func (p *planner) gather(g *group, ctx context) bool {
 		!all(g.main.Accesses(), func(a model.Access) bool { return strideOf(a, lane.name) <= unit }) {
 		return false
 	}
-	var axes []*axis
+	var names []string
 	var rows []schedule.Row
 	for _, loop := range slices.Concat(results, terms) {
-		axes, rows = append(axes, loop.axis), append(rows, schedule.Row{loop.at})
+		names, rows = append(names, loop.name), append(rows, schedule.Row{loop.at})
 	}
-	outer := p.arrangeRows(g, axes, rows)[:len(results)]
+	outer := p.arrangeRows(g, names, rows)[:len(results)]
 	if g.deservesThreads(ctx) {
 		p.apply(plan.Parallel{Loops: p.Name(g.main, outer...)})
 	}

@@ -24,7 +24,10 @@ func (p *planner) expand() {
 	for _, leaf := range slices.Clone(p.Tree.Leaves) {
 		array := leaf.Source.Write.Array
 		reused := slices.IndexFunc(leaf.Counters(), func(name string) bool { return !leaf.Write.Uses(name) })
-		if leaf.Write.Array != array || reused < 0 || accumulates(leaf) || array.Rank > 0 && !aloneSerialises(leaf, reused) {
+		if leaf.Write.Array != array || reused < 0 || accumulates(leaf) {
+			continue
+		}
+		if array.Rank > 0 && !aloneSerialises(leaf, reused) && !(p.ambition == Everything && p.holdsLineRecurrence(leaf, reused)) {
 			continue
 		}
 		web := p.Analysis.WebOf(leaf.Source)
@@ -36,6 +39,19 @@ func (p *planner) expand() {
 			p.apply(plan.Expand{Array: array.Name, Loop: plan.Loops{Statement: leaf.Name, Names: []string{leaf.Loops[depth-1].Counter}}})
 		}
 	}
+}
+
+// holdsLineRecurrence reports whether a leaf fills a matrix by a recurrence along each row, and
+// nothing but the last pass over the matrix needs more than the present row. A few rows in the cache can then
+// stand in for the matrix, laid out for vectors across them. If the loop of the passes holds nothing
+// else, tiles of it do as well.
+func (p *planner) holdsLineRecurrence(leaf *schedule.Leaf, passes int) bool {
+	array := leaf.Write.Array
+	if array.Rank < 2 || p.Tree.Around(leaf, passes).Perfect() > 1 || !slices.ContainsFunc(leaf.Reads, func(a model.Access) bool { return a.Array == array }) {
+		return false
+	}
+	private := p.Analysis.WebOf(leaf.Source).Private
+	return private > 0 && private == len(leaf.Loops)-1 && leaf.Write.CrossesRows(leaf.Loops[private-1].Counter)
 }
 
 // carriers returns the arrays, scalars aside, on which a nest's loop carries dependences.

@@ -39,6 +39,22 @@ func strideOf(a model.Access, counter string) stride {
 type stream struct {
 	members []model.Access
 	written bool
+	// standsIn is set for a buffer that takes the place of a matrix of the user's.
+	standsIn bool
+}
+
+// keeps reports whether a stream is a buffer of just the kernel's rows, which will stay in the
+// cache and be laid out along the lanes.
+func (k kernel) keeps(s *stream) bool {
+	return s.standsIn && k.driver != k.vector && s.members[0].CrossesRows(k.vector.label())
+}
+
+// across returns how a stream moves from lane to lane.
+func (k kernel) across(s *stream) stride {
+	if k.keeps(s) {
+		return unit
+	}
+	return strideOf(s.members[0], k.vector.label())
 }
 
 // streamsOf returns the memory traffic of a body. A temporary that lives for one iteration has none.
@@ -54,7 +70,8 @@ func (p *planner) streamsOf(leaves []*schedule.Leaf) []*stream {
 					func(a, b presburger.Expr) bool { return a.Sub(b).IsConstant() })
 			})
 			if i < 0 {
-				i, streams = len(streams), append(streams, &stream{})
+				i, streams = len(streams), append(streams, &stream{standsIn: p.Tree.Buffer(access.Array) != nil && leaf.Role == schedule.Compute &&
+					number <= len(leaf.Source.Reads) && leaf.Source.Accesses()[number].Array.Rank > 1})
 			}
 			streams[i].members = append(streams[i].members, access)
 			streams[i].written = streams[i].written || number == 0
@@ -62,6 +79,9 @@ func (p *planner) streamsOf(leaves []*schedule.Leaf) []*stream {
 	}
 	return streams
 }
+
+// size returns the bytes in an element.
+func (s *stream) size() int64 { return int64(s.members[0].Array.Var.Type.Size()) }
 
 // step returns how many elements the stream moves along a row as the counter advances.
 func (s *stream) step(counter string) int64 {

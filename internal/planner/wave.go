@@ -36,19 +36,22 @@ func (p *planner) wave(g *group, ctx context) bool {
 		sizes[len(sizes)-1] = min(sizes[len(sizes)-1], streamBytes/int64(g.main.Value.Type.Size()))
 		p.leanWithKernel(g, steps, space, ctx)
 	}
-	var t tiling
+	var tiles []string
 	if reuses && !ctx.threaded {
-		t = p.diamonds(g, steps, space, sizes)
+		tiles = p.diamonds(g, steps, space, sizes)
 	}
-	if len(t.axes) == 0 {
-		if t = parallelograms(steps, space, sizes, reuses); len(t.axes) < 2 || t.axes[0] != steps {
-			return false
-		}
+	t := parallelograms(steps, space, sizes, reuses)
+	switch {
+	case len(tiles) > 0:
+		ctx = p.thread(g, tiling{}, tiles, ctx)
+	case len(t.axes) < 2 || t.axes[0] != steps:
+		return false
+	default:
+		tiles = p.tile(g, t)
+		ctx = p.thread(g, t, tiles, ctx)
 	}
-	names := p.tile(g, t)
-	ctx = p.thread(g, t, names, ctx)
 	ctx.blocked, ctx.waved, ctx.cached = true, true, reuses
-	p.inside(g.Nest, g.Depth+len(names), ctx)
+	p.inside(g.Nest, g.Depth+len(tiles), ctx)
 	return true
 }
 
@@ -79,27 +82,29 @@ func parallelograms(steps *axis, space []*axis, sizes []int64, reuses bool) (t t
 //	|  \/\/\/\/\/
 //	+---- i
 //
-// The tiling is empty if dependences leave no second edge, as in a stencil that works in place.
-func (p *planner) diamonds(g *group, steps *axis, space []*axis, sizes []int64) (t tiling) {
+// It returns the loops over the tiles: none if dependences leave no second edge, as in a stencil that works in place.
+func (p *planner) diamonds(g *group, steps *axis, space []*axis, sizes []int64) []string {
 	search := &rowSearch{planner: p, group: g, mirror: g.loopOf(steps)}
 	mirror := search.find(space[0].span, []span{steps.span}, false)
 	if mirror == nil {
-		return t
+		return nil
 	}
-	cut := func(name string, row schedule.Row, size int64) {
-		tiles := row.Map(func(e presburger.Expr) presburger.Expr { return e.FloorDiv(size) })
-		t.axes = append(t.axes, &axis{span: span{name: name}, row: func() schedule.Row { return tiles }, parallelRow: func() schedule.Row { return nil }})
-		t.sizes = append(t.sizes, 1) // the source's loops stay as they are inside
+	var names []string
+	var rows []schedule.Row
+	cut := func(name string, row schedule.Row, offset, size int64) {
+		names = append(names, name)
+		rows = append(rows, row.Map(func(e presburger.Expr) presburger.Expr { return e.Plus(offset).FloorDiv(size) }))
 	}
-	width := 2 * sizes[0] // a diamond is half as wide on average
-	cut("mirror", mirror, width)
-	cut(space[0].name+"_tile", space[0].row(), width)
+	// A diamond is half as wide on average. The offset keeps its edges out of a small problem.
+	width := 2 * sizes[0]
+	cut("mirror", mirror, width/2, width)
+	cut(space[0].name+"_tile", space[0].row(), 0, width)
 	for i, a := range space[1:] {
 		if size := sizes[1+i]; size > 0 && !a.fits(size) {
-			cut(a.name+"_tile", a.row(), size)
+			cut(a.name+"_tile", a.row(), 0, size)
 		}
 	}
-	return t
+	return p.arrangeRows(g, names, rows)
 }
 
 // leanWithKernel skews a space axis as the kernel will, so that no edge of a tile cuts the kernel's blocks.

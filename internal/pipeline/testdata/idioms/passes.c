@@ -23,6 +23,19 @@ void fields(int steps, int n, int m, double a[n][m], double b[n][m]) {
 #pragma endscop
 }
 
+void lines(int steps, int n, int m, double a[n][m], double p[n][m]) {
+#pragma scop
+  for (int t = 0; t < steps; t++) {
+    for (int j = 0; j < m; j++) a[0][j] += 0.1 * a[n - 1][j];
+    for (int i = 0; i < n; i++) {
+      p[i][0] = 0;
+      for (int j = 1; j < m; j++) p[i][j] = a[i][j] / (90 + p[i][j - 1]);
+      for (int j = m - 2; j >= 0; j--) a[i][j] += p[i][j] * 0.1 * a[i][j + 1];
+    }
+  }
+#pragma endscop
+}
+
 void scatters(int n, int m, const double *x, const double *h, double *y) {
 #pragma scop
   for (int i = 0; i < n; i++)
@@ -68,6 +81,8 @@ int main(void) {
   FILL(v);
   both_ways(N, M, (void *)a, x, y, u, v);
   fields(19, N, M, (void *)a, (void *)b);
+  lines(3, N, M, (void *)a, (void *)b);
+  SHOW(b);
   scatters(N, M, u, v, y);
   splat(N, M, 3, (void *)a, v, (void *)b);
   solve(277, a, x);
