@@ -68,7 +68,9 @@ for (; i_block < floordiv(n + 1, 2); i_block += 1) {
   x.lanes(2 * i_block, 1, 0, n - 2 * i_block) = y.lanes(2 * i_block, 1, 0, n - 2 * i_block) + float64x2(splat(int32(2 * i_block)) + iota());
 }`},
 		{Name: "conditional load", Steps: "vectorise(i, 2)",
-			Statements: "for i in 0..2 x[i] = x[i] > 0 ? y[i] : 0;", Code: "x.lanes(0, 1) = x.lanes(0, 1) > splat(0.0) ? y.lanes(0, 1, x.lanes(0, 1) > splat(0.0)) : splat(0.0);"},
+			Statements: "for i in 0..2 x[i] = x[i] > 0 ? y[i] : 0;", Code: `
+float64x2 x_r = x.lanes(0, 1);
+x.lanes(0, 1) = x_r > splat(0.0) ? y.lanes(0, 1, x_r > splat(0.0)) : splat(0.0);`},
 		{Name: "guarded store", Steps: "vectorise(i, 2)",
 			Statements: "for i in 0..2 if (y[i] > 0) x[i] = 1;", Code: "x.lanes(0, 1, y.lanes(0, 1) > splat(0.0)) = splat(1.0);"},
 		{Name: "conditional scalar", Steps: "vectorise(i, 2)",

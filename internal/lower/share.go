@@ -75,8 +75,9 @@ func share(assignments []*assignment, values valueTable) []loops.Stmt {
 
 func isLoad(e *loops.Expr) bool { return e.Op == loops.Load || e.Op == loops.LoadLanes }
 
+// count notes a use of e. A Bool gets no name, so each of its uses is one of its operands too.
 func (s *sharer) count(e *loops.Expr) {
-	if s.uses[e]++; s.uses[e] == 1 && !isLoad(e) {
+	if s.uses[e]++; (s.uses[e] == 1 || e.Type == loops.Bool) && !isLoad(e) {
 		for _, arg := range e.Args {
 			s.count(arg)
 		}
