@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"polyloop/internal/deps"
 	"polyloop/internal/guard"
 	"polyloop/internal/loops"
 	"polyloop/internal/lower"
@@ -74,7 +75,8 @@ func density(leaf *schedule.Leaf) float64 {
 	return share
 }
 
-// deepest returns one leaf for each of the source statements with the most loops.
+// deepest returns one leaf for each of the source statements with the most loops, but for the
+// borders of a body.
 func deepest(nest schedule.Nest) []*schedule.Leaf {
 	var leaves []*schedule.Leaf
 	for _, leaf := range nest.Leaves {
@@ -87,7 +89,28 @@ func deepest(nest schedule.Nest) []*schedule.Leaf {
 			leaves = append(leaves, leaf)
 		}
 	}
-	return leaves
+	if len(leaves) < 2 {
+		return leaves
+	}
+	long, most := map[*schedule.Leaf]int{}, map[*model.Loop]int{}
+	for _, leaf := range leaves {
+		long[leaf] = longLoops(leaf.Source)
+		most[leaf.Source.Innermost()] = max(most[leaf.Source.Innermost()], long[leaf])
+	}
+	return slices.DeleteFunc(leaves, func(leaf *schedule.Leaf) bool { return long[leaf] < most[leaf.Source.Innermost()] })
+}
+
+// longLoops counts the counters of which a statement may have more than a few values.
+func longLoops(s *model.Statement) (count int) {
+	const few = 16
+	primes := deps.Primes(s)
+	pairs := s.Domain.Intersect(s.Domain.Substitute(primes))
+	for _, name := range s.Counters() {
+		if pairs.Meets(presburger.GT(primes[name], presburger.Var(name).Plus(few))) {
+			count++
+		}
+	}
+	return count
 }
 
 // span returns about how many values e takes over the leaf's source statement.

@@ -19,6 +19,9 @@ import (
 // k < 8*ib + i holds throughout if k < 8*ib. Constraints of that kind, which involve a
 // driver, limit its Range. The others, the edges, are the same in all iterations of the
 // drivers: where they cut the box, lanes can be masked once and for all.
+//
+// A leaf that never fills the box, such as the case x = 0 of a clamped subscript, is a border.
+// The block leaves it out, and has only versions that keep away from it.
 type Block struct {
 	// Range holds the constraints on the drivers under which either version may run.
 	Range []presburger.Constraint
@@ -28,6 +31,7 @@ type Block struct {
 	drivers  []string
 	context  presburger.Set // inside the drivers
 	members  []*member
+	borders  []*schedule.Placed
 	padded   map[site]bool // reads that stay inside a packed buffer for the whole box
 	meetings map[[2]site]bool
 }
@@ -36,6 +40,7 @@ type member struct {
 	*schedule.Placed
 	points []string
 	box    presburger.Set
+	copies presburger.Set // the points of its unrolled loops at which it ever runs
 	edges  []presburger.Constraint
 }
 
@@ -46,25 +51,43 @@ func (l *Lowerer) NewBlock(nest schedule.Nest, placed map[*schedule.Leaf]*schedu
 	b := &Block{lowerer: l, nest: nest, drivers: schedule.Dims(nest.Depth-drivers, nest.Depth), context: context,
 		padded: map[site]bool{}, meetings: map[[2]site]bool{}}
 	for _, leaf := range nest.Leaves {
-		if !b.add(placed[leaf]) {
+		if !b.add(placed[leaf], len(nest.Leaves) > 1) {
 			return nil
 		}
 	}
+	if len(b.members) == 0 {
+		return nil
+	}
+	b.nest.Leaves = slices.DeleteFunc(slices.Clone(nest.Leaves), func(leaf *schedule.Leaf) bool { return slices.Contains(b.borders, placed[leaf]) })
 	return b
 }
 
-func (b *Block) add(leaf *schedule.Placed) bool {
+func (b *Block) add(leaf *schedule.Placed, hasCompany bool) bool {
 	path := leaf.Leaf.Path
 	m := &member{Placed: leaf, points: schedule.Dims(b.nest.Depth, len(path)), box: presburger.Where()}
+	var copies []string
 	for i, level := range path[b.nest.Depth:] {
 		if !level.Loop.IsPoint() || level.Loop.Mark == schedule.Vector && !CanVectorise(leaf) {
 			return false
+		}
+		if level.Loop.Mark == schedule.Unrolled {
+			copies = append(copies, m.points[i])
 		}
 		point := presburger.Var(m.points[i])
 		m.box = m.box.And(presburger.GE(point, presburger.Expr{}), presburger.LT(point, presburger.Const(level.Loop.Size)))
 	}
 	within := b.context.Intersect(m.box)
-	constraints, ok := linearConjunction(leaf.Domain.Gist(within), slices.Concat(b.drivers, m.points))
+	domain := leaf.Domain.Gist(within)
+	if m.copies = presburger.Where(); selectsAmong(domain, copies) {
+		all := domain.Intersect(m.box)
+		m.copies = all.Eliminate(slices.DeleteFunc(slices.Clone(all.Params()), func(name string) bool { return slices.Contains(copies, name) })...)
+		m.box, domain = m.box.Intersect(m.copies), domain.Gist(within.Intersect(m.copies)).Coalesce()
+	}
+	constraints, ok := linearConjunction(domain, slices.Concat(b.drivers, m.points))
+	if hasCompany && (!ok || !m.canFill(constraints, b.context)) {
+		b.borders = append(b.borders, leaf)
+		return true
+	}
 	for _, c := range constraints {
 		if c.Expr.Uses(b.drivers...) {
 			b.Range = append(b.Range, m.atWorst(c))
@@ -81,6 +104,22 @@ func (b *Block) add(leaf *schedule.Placed) bool {
 	}
 	b.members = append(b.members, m)
 	return ok
+}
+
+// selectsAmong reports whether a domain has a constraint on nothing but the given unrolled loops.
+func selectsAmong(domain presburger.Set, copies []string) bool {
+	return slices.ContainsFunc(slices.Concat(domain.Disjuncts()...), func(c presburger.Constraint) bool {
+		return !slices.ContainsFunc(c.Expr.Vars(), func(name string) bool { return !slices.Contains(copies, name) })
+	})
+}
+
+// canFill reports whether some constraints ever hold on the member's whole box.
+func (m *member) canFill(constraints []presburger.Constraint, context presburger.Set) bool {
+	var corners []presburger.Constraint
+	for _, c := range constraints {
+		corners = append(corners, m.atWorst(c))
+	}
+	return context.Meets(corners...)
 }
 
 // linearConjunction returns a set as inequalities, if it is convex and linear in the names.
@@ -177,6 +216,11 @@ func (b *Block) version(instances []*instance, when presburger.Set, maskOf func(
 	for _, in := range instances {
 		in.mask = maskOf(b.member(in.leaf.Leaf), in)
 	}
+	if slices.ContainsFunc(b.borders, func(border *schedule.Placed) bool {
+		return border.Domain.Intersect(b.context).Intersect(when).Meets(b.Range...)
+	}) {
+		return Version{}
+	}
 	c := b.lowerer.straightLine(instances, b)
 	if c.strandsLanes {
 		return Version{} // it never applies
@@ -198,8 +242,9 @@ func (b *Block) unroll(nest schedule.Nest, outer instance) []*instance {
 	for _, child := range nest.Children() {
 		loop, in := child.Loop(), outer
 		if loop == nil {
-			in.leaf = b.member(child.Leaves[0]).Placed
-			instances = append(instances, &in)
+			if m := b.member(child.Leaves[0]); !m.copies.Substitute(in.point).IsEmpty() {
+				in.leaf, instances = m.Placed, append(instances, &in)
+			}
 			continue
 		}
 		if loop.Mark == schedule.Vector {

@@ -117,5 +117,13 @@ func (s *Statement) Counters() []string {
 	return names
 }
 
+// Innermost returns the loop directly around the statement, or nil.
+func (s *Statement) Innermost() *Loop {
+	if len(s.Loops) == 0 {
+		return nil
+	}
+	return s.Loops[len(s.Loops)-1]
+}
+
 // Accesses returns the write followed by the reads.
 func (s *Statement) Accesses() []Access { return append([]Access{s.Write}, s.Reads...) }

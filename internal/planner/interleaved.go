@@ -1,12 +1,17 @@
 package planner
 
-import "slices"
+import (
+	"slices"
+
+	"polyloop/internal/model"
+)
 
 // interleaved plans a group that writes interleaved results, such as the channels of a pixel or
 // the parts of a complex number, without a long recurrence to hide. Our vectors would have to
-// scatter them, whereas compilers vectorise across the channels. So it adds threads and no more.
+// scatter them, whereas compilers vectorise across the channels. So it adds threads and,
+// where the loops go across rows, tiles.
 func (p *planner) interleaved(g *group, ctx context) bool {
-	const channels = 4
+	const channels, transposedSide = 4, 32
 	long := g.axes[:g.lastLongAxis()+1]
 	if p.Target.ScalarCompiler || len(long) == 0 || !all(long, g.carriesNothing) {
 		return false
@@ -15,19 +20,34 @@ func (p *planner) interleaved(g *group, ctx context) bool {
 	hasChannels := slices.ContainsFunc(g.axes[len(long):], func(a *axis) bool {
 		return a.fits(channels) && strideOf(g.main.Write, a.name) == unit
 	})
-	if p.byStride(g, long)[len(long)-1] != innermost || !hasChannels && strideOf(g.main.Write, innermost.name) != near {
+	if !hasChannels && !slices.ContainsFunc(long, func(a *axis) bool { return strideOf(g.main.Write, a.name) == near }) {
 		return false
 	}
-	if !ctx.threaded {
-		var t tiling
-		if outer := long[0]; outer != innermost {
-			t.add(outer, 1)
-		} else {
-			t.add(outer, streamBytes/int64(g.main.Value.Type.Size()))
+	var t tiling
+	switch outer := long[0]; {
+	case slices.ContainsFunc(g.main.Accesses(), func(a model.Access) bool {
+		return a.CrossesRows(innermost.name) && !isChannelled(a, innermost, g.axes[len(long):])
+	}):
+		if len(long) == 1 || ctx.blocked {
+			return false
 		}
-		if len(t.axes) > 0 {
-			p.thread(g, t, p.tile(g, t), ctx)
-		}
+		t.add(innermost, transposedSide)
+		t.add(long[len(long)-2], transposedSide)
+	case ctx.threaded:
+	case outer != innermost:
+		t.add(outer, 1)
+	default:
+		t.add(outer, streamBytes/int64(g.main.Value.Type.Size()))
+	}
+	if len(t.axes) > 0 {
+		p.thread(g, t, p.tile(g, t), ctx)
 	}
 	return true
+}
+
+// isChannelled reports whether an axis moves an access only from one group of channels to the next, as x does in p[y][x][c].
+func isChannelled(a model.Access, pixels *axis, channels []*axis) bool {
+	last := a.Subscripts[len(a.Subscripts)-1]
+	a.Subscripts = a.Subscripts[:len(a.Subscripts)-1]
+	return !a.CrossesRows(pixels.name) && (last.IsConstant() || last.Uses(namesOf(channels)...))
 }

@@ -33,7 +33,6 @@ type Ambition uint8
 // The ambitions, highest first.
 const (
 	Everything Ambition = iota
-	NoStandIns // no buffer takes the place of a matrix
 	NoExpansion
 	InnerLoopsOnly
 )
@@ -43,19 +42,28 @@ const budget = 400_000
 
 // Choose returns an editor that has applied a plan to the region.
 func Choose(region *model.Region, analysis *deps.Analysis, ambition Ambition, opts Options) (*plan.Editor, error) {
-	editor := &plan.Editor{Tree: schedule.New(region), Analysis: analysis}
-	return editor, complete(editor, ambition, opts, (*planner).nest)
+	for standIns := true; ; standIns = false {
+		editor := &plan.Editor{Tree: schedule.New(region), Analysis: analysis}
+		p := newPlanner(editor, ambition, opts)
+		p.mayStandIn = standIns
+		if err := p.complete(p.nest); err == nil || !p.stoodIn {
+			return editor, err
+		}
+	}
+}
+
+func newPlanner(editor *plan.Editor, ambition Ambition, opts Options) *planner {
+	return &planner{Editor: editor, Options: opts, ambition: ambition, knownSpans: map[spanKey][]span{}}
 }
 
 // complete plans the loops in the given way, between the steps that change storage.
-func complete(editor *plan.Editor, ambition Ambition, opts Options, planLoops func(*planner, schedule.Nest, context)) error {
-	p := &planner{Editor: editor, Options: opts, ambition: ambition, knownSpans: map[spanKey][]span{}}
+func (p *planner) complete(planLoops func(schedule.Nest, context)) error {
 	return presburger.Try(func() error {
 		p.sizes = guessSizes(p.Tree.Region)
-		if ambition < NoExpansion {
+		if p.ambition == Everything {
 			p.expand()
 		}
-		planLoops(p, p.Tree.Root(), context{threaded: opts.Serial})
+		planLoops(p.Tree.Root(), context{threaded: p.Serial})
 		for _, leaf := range filter(p.Tree.Leaves, func(leaf *schedule.Leaf) bool { return leaf.Role == schedule.Compute }) {
 			p.hoist(leaf)
 			p.prefetch(leaf)
@@ -96,6 +104,8 @@ type planner struct {
 	sizes      sizes
 	spent      int
 	knownSpans map[spanKey][]span
+	// A buffer may stand in for a matrix. If it then turns out not to shrink, planning starts again without.
+	mayStandIn, stoodIn bool
 }
 
 // A context says what the loops around a nest have already seen to.

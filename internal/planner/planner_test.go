@@ -93,7 +93,8 @@ func TestPlans(t *testing.T) {
 		{"the bulk of a triangular sum gets threads", over("i") + "for (j = 0; j < i; j++) x[i] -= A[i][j] * x[j];", `split\(S0, j < 128\*floor.*parallel`},
 		{"a matrix of recurrences shrinks to the rows in flight",
 			over("t") + "{" + over("i") + "{ B[i][0] = 0;" + over("j") + "B[i][j] = A[j][i] / B[i][j-1];" + over("j") + "C[i][j] += B[i][j]; }" +
-				over("ij") + "A[i][j] -= C[i][j]; }", `^expand\(B, S1.t\).*contract\(B_t, i_tile\)$`},
+				over("ij") + "A[i][j] -= C[n-i][j]; }", `^expand\(B, S1.t\).*contract\(B_t, i_tile\)$`},
+		{"interleaved results that are transposed get tiles", over("ij") + "{ A[j][2*i] = B[i][2*j]; A[j][2*i+1] = B[i][2*j+1]; }", `^interchange\(i, j\); tile\(j, i, 32, 32\); parallel\(j_tile, i_tile\)$`},
 		{"a stream is prefetched", over("ij") + "A[i][j] = B[i][j] * x[j];", `prefetch\(j_block, \d+\)$`},
 		{"a floating-point sum keeps its order", over("ji") + "x[0] += A[i][j];", `^$`},
 	}

@@ -12,7 +12,8 @@ import (
 // Resume finishes a plan that the user has begun. The loops that the user has made, moved or
 // marked stay where they are, and may get threads; the planner works inside them.
 func Resume(editor *plan.Editor, ambition Ambition, opts Options) error {
-	return complete(editor, ambition, opts, (*planner).resume)
+	p := newPlanner(editor, ambition, opts)
+	return p.complete(p.resume)
 }
 
 func (p *planner) resume(nest schedule.Nest, ctx context) {

@@ -27,8 +27,11 @@ func (p *planner) expand() {
 		if leaf.Write.Array != array || reused < 0 || accumulates(leaf) {
 			continue
 		}
-		if array.Rank > 0 && !aloneSerialises(leaf, reused) && !(p.ambition == Everything && p.holdsLineRecurrence(leaf, reused)) {
-			continue
+		if array.Rank > 0 && !aloneSerialises(leaf, reused) {
+			if !p.mayStandIn || !p.holdsLineRecurrence(leaf, reused) {
+				continue
+			}
+			p.stoodIn = true
 		}
 		web := p.Analysis.WebOf(leaf.Source)
 		depth := web.Private
