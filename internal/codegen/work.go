@@ -65,9 +65,10 @@ func (g *generator) work(nest schedule.Nest, weight func(*schedule.Leaf) float64
 // density returns about how much of its bounding box a statement fills: a half for a triangle,
 // a sixth for a tetrahedron.
 func density(leaf *schedule.Leaf) float64 {
-	share, corners := 1.0, 1.0
+	share, corners, long := 1.0, 1.0, deps.LongCounters(leaf.Source)
+	isShort := func(counter string) bool { return !slices.Contains(long, counter) }
 	for _, c := range leaf.Source.Domain.Hull() {
-		if len(leaf.CountersIn(c.Expr)) > 1 && corners < 3 {
+		if counters := leaf.CountersIn(c.Expr); len(counters) > 1 && corners < 3 && !slices.ContainsFunc(counters, isShort) {
 			corners++
 			share /= corners
 		}
@@ -94,23 +95,10 @@ func deepest(nest schedule.Nest) []*schedule.Leaf {
 	}
 	long, most := map[*schedule.Leaf]int{}, map[*model.Loop]int{}
 	for _, leaf := range leaves {
-		long[leaf] = longLoops(leaf.Source)
+		long[leaf] = len(deps.LongCounters(leaf.Source))
 		most[leaf.Source.Innermost()] = max(most[leaf.Source.Innermost()], long[leaf])
 	}
 	return slices.DeleteFunc(leaves, func(leaf *schedule.Leaf) bool { return long[leaf] < most[leaf.Source.Innermost()] })
-}
-
-// longLoops counts the counters of which a statement may have more than a few values.
-func longLoops(s *model.Statement) (count int) {
-	const few = 16
-	primes := deps.Primes(s)
-	pairs := s.Domain.Intersect(s.Domain.Substitute(primes))
-	for _, name := range s.Counters() {
-		if pairs.Meets(presburger.GT(primes[name], presburger.Var(name).Plus(few))) {
-			count++
-		}
-	}
-	return count
 }
 
 // span returns about how many values e takes over the leaf's source statement.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"polyloop/internal/deps"
 	"polyloop/internal/loops"
 	"polyloop/internal/model"
 	"polyloop/internal/schedule"
@@ -36,124 +37,70 @@ type Block struct {
 	meetings map[[2]site]bool
 }
 
-type member struct {
-	*schedule.Placed
-	points []string
-	box    presburger.Set
-	copies presburger.Set // the points of its unrolled loops at which it ever runs
-	edges  []presburger.Constraint
-}
-
 // NewBlock returns the block of the nest's leaves, whose drivers are the given number of
 // loops around the nest. Context is what holds inside those. It returns nil if the leaves
-// have other loops, or domains that are not convex and linear in the points.
+// have other loops, or if none has a domain that is convex and linear in the points.
 func (l *Lowerer) NewBlock(nest schedule.Nest, placed map[*schedule.Leaf]*schedule.Placed, drivers int, context presburger.Set) *Block {
-	b := &Block{lowerer: l, nest: nest, drivers: schedule.Dims(nest.Depth-drivers, nest.Depth), context: context,
+	b := &Block{lowerer: l, nest: schedule.Nest{Depth: nest.Depth}, drivers: schedule.Dims(nest.Depth-drivers, nest.Depth), context: context,
 		padded: map[site]bool{}, meetings: map[[2]site]bool{}}
 	for _, leaf := range nest.Leaves {
-		if !b.add(placed[leaf], len(nest.Leaves) > 1) {
+		if !hasOnlyPoints(placed[leaf], nest.Depth) {
 			return nil
 		}
+		if m := b.newMember(placed[leaf]); m != nil {
+			b.members = append(b.members, m)
+		} else {
+			b.borders = append(b.borders, placed[leaf])
+		}
 	}
-	if len(b.members) == 0 {
+	if b.dropBorders(); len(b.members) == 0 {
 		return nil
 	}
-	b.nest.Leaves = slices.DeleteFunc(slices.Clone(nest.Leaves), func(leaf *schedule.Leaf) bool { return slices.Contains(b.borders, placed[leaf]) })
+	for _, m := range b.members {
+		b.nest.Leaves, b.Range = append(b.nest.Leaves, m.Leaf), append(b.Range, m.limits...)
+		b.notePadding(m)
+	}
 	return b
 }
 
-func (b *Block) add(leaf *schedule.Placed, hasCompany bool) bool {
-	path := leaf.Leaf.Path
-	m := &member{Placed: leaf, points: schedule.Dims(b.nest.Depth, len(path)), box: presburger.Where()}
-	var copies []string
-	for i, level := range path[b.nest.Depth:] {
-		if !level.Loop.IsPoint() || level.Loop.Mark == schedule.Vector && !CanVectorise(leaf) {
-			return false
-		}
-		if level.Loop.Mark == schedule.Unrolled {
-			copies = append(copies, m.points[i])
-		}
-		point := presburger.Var(m.points[i])
-		m.box = m.box.And(presburger.GE(point, presburger.Expr{}), presburger.LT(point, presburger.Const(level.Loop.Size)))
+func hasOnlyPoints(leaf *schedule.Placed, depth int) bool {
+	return !slices.ContainsFunc(leaf.Leaf.Path[depth:], func(level schedule.Level) bool {
+		return !level.Loop.IsPoint() || level.Loop.Mark == schedule.Vector && !CanVectorise(leaf)
+	})
+}
+
+// dropBorders keeps the members that can all fill their boxes at once, preferring those with more long loops.
+func (b *Block) dropBorders() {
+	var all []presburger.Constraint
+	for _, m := range b.members {
+		all = append(all, m.filling()...)
 	}
-	within := b.context.Intersect(m.box)
-	domain := leaf.Domain.Gist(within)
-	if m.copies = presburger.Where(); selectsAmong(domain, copies) {
-		all := domain.Intersect(m.box)
-		m.copies = all.Eliminate(slices.DeleteFunc(slices.Clone(all.Params()), func(name string) bool { return slices.Contains(copies, name) })...)
-		m.box, domain = m.box.Intersect(m.copies), domain.Gist(within.Intersect(m.copies)).Coalesce()
+	if len(b.members) < 2 || b.context.Meets(all...) {
+		return
 	}
-	constraints, ok := linearConjunction(domain, slices.Concat(b.drivers, m.points))
-	if hasCompany && (!ok || !m.canFill(constraints, b.context)) {
-		b.borders = append(b.borders, leaf)
-		return true
+	full, long := b.context, map[*member]int{}
+	for _, m := range b.members {
+		long[m] = len(deps.LongCounters(m.Leaf.Source))
 	}
-	for _, c := range constraints {
-		if c.Expr.Uses(b.drivers...) {
-			b.Range = append(b.Range, m.atWorst(c))
+	for _, m := range slices.SortedStableFunc(slices.Values(b.members), func(x, y *member) int { return long[y] - long[x] }) {
+		if full.Meets(m.filling()...) {
+			full = full.And(m.filling()...)
 		} else {
-			m.edges = append(m.edges, c)
+			b.borders = append(b.borders, m.Placed)
 		}
 	}
-	for number, read := range leaf.Reads {
+	b.members = slices.DeleteFunc(b.members, func(m *member) bool { return slices.Contains(b.borders, m.Placed) })
+}
+
+func (b *Block) notePadding(m *member) {
+	within := b.context.Intersect(m.box)
+	for number, read := range m.Reads {
 		layout := b.lowerer.Layouts[read.Array]
-		b.padded[site{leaf, 1 + number}] = layout.Packed && !slices.ContainsFunc(layout.Axes, func(a Axis) bool {
+		b.padded[site{m.Placed, 1 + number}] = layout.Packed && !slices.ContainsFunc(layout.Axes, func(a Axis) bool {
 			position := read.Subscripts[a.Subscript].Sub(a.Origin)
 			return !within.Implies(presburger.GE(position, presburger.Expr{})) || !within.Implies(presburger.LT(position, a.Extent))
 		})
 	}
-	b.members = append(b.members, m)
-	return ok
-}
-
-// selectsAmong reports whether a domain has a constraint on nothing but the given unrolled loops.
-func selectsAmong(domain presburger.Set, copies []string) bool {
-	return slices.ContainsFunc(slices.Concat(domain.Disjuncts()...), func(c presburger.Constraint) bool {
-		return !slices.ContainsFunc(c.Expr.Vars(), func(name string) bool { return !slices.Contains(copies, name) })
-	})
-}
-
-// canFill reports whether some constraints ever hold on the member's whole box.
-func (m *member) canFill(constraints []presburger.Constraint, context presburger.Set) bool {
-	var corners []presburger.Constraint
-	for _, c := range constraints {
-		corners = append(corners, m.atWorst(c))
-	}
-	return context.Meets(corners...)
-}
-
-// linearConjunction returns a set as inequalities, if it is convex and linear in the names.
-func linearConjunction(set presburger.Set, names []string) ([]presburger.Constraint, bool) {
-	disjuncts := set.Disjuncts()
-	if len(disjuncts) != 1 {
-		return nil, false
-	}
-	inequalities := Inequalities(disjuncts[0])
-	return inequalities, !slices.ContainsFunc(inequalities, func(c presburger.Constraint) bool { return !linearIn(names, c.Expr) })
-}
-
-// Inequalities returns the constraints with each equality written as two inequalities.
-func Inequalities(constraints []presburger.Constraint) []presburger.Constraint {
-	var inequalities []presburger.Constraint
-	for _, c := range constraints {
-		inequalities = append(inequalities, presburger.Constraint{Expr: c.Expr})
-		if c.Equality {
-			inequalities = append(inequalities, presburger.Constraint{Expr: c.Expr.Neg()})
-		}
-	}
-	return inequalities
-}
-
-// atWorst returns the inequality at the corner of the box where it is nearest to failing.
-func (m *member) atWorst(c presburger.Constraint) presburger.Constraint {
-	corner := map[string]presburger.Expr{}
-	for i, level := range m.Leaf.Path[len(m.Leaf.Path)-len(m.points):] {
-		corner[m.points[i]] = presburger.Expr{}
-		if c.Expr.Coefficient(m.points[i]) < 0 {
-			corner[m.points[i]] = presburger.Const(level.Loop.Size - 1)
-		}
-	}
-	return c.Substitute(corner)
 }
 
 // isInvariant reports whether an access names the same memory in all iterations of the drivers.
@@ -205,9 +152,7 @@ type Version struct {
 func (b *Block) Full() Version {
 	when := presburger.Where()
 	for _, m := range b.members {
-		for _, edge := range m.edges {
-			when = when.And(m.atWorst(edge))
-		}
+		when = when.And(m.corners(m.edges)...)
 	}
 	return b.version(b.instances(), when, func(*member, *instance) *mask { return nil })
 }

@@ -55,9 +55,7 @@ func (b *Block) masked(keep func(*instance) bool) (Version, bool) {
 		if !ok {
 			return Version{}, false
 		}
-		for _, c := range rows {
-			when = when.And(m.atWorst(c))
-		}
+		when = when.And(m.corners(rows)...)
 	}
 	instances = slices.DeleteFunc(instances, func(in *instance) bool { return !keep(in) })
 	return b.version(instances, when, func(m *member, in *instance) *mask { return b.maskOf(m, in, spareRows) }), true
@@ -76,6 +74,9 @@ func (m *member) lane() string { return schedule.Dim(len(m.Leaf.Path) - 1) }
 
 func (b *Block) allowsSpareRows() bool {
 	for _, m := range b.members {
+		if !presburger.Where().IsSubset(m.copies) { // the first row may be no copy at all
+			return false
+		}
 		for number, access := range m.Accesses() {
 			switch {
 			case b.padded[site{m.Placed, number}] || !access.Uses(m.points...):

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"polyloop/internal/model"
+	"polyloop/internal/schedule"
+	"polyloop/presburger"
 )
 
 // interleaved plans a group that writes interleaved results, such as the channels of a pixel or
@@ -25,10 +27,8 @@ func (p *planner) interleaved(g *group, ctx context) bool {
 	}
 	var t tiling
 	switch outer := long[0]; {
-	case slices.ContainsFunc(g.main.Accesses(), func(a model.Access) bool {
-		return a.CrossesRows(innermost.name) && !isChannelled(a, innermost, g.axes[len(long):])
-	}):
-		if len(long) == 1 || ctx.blocked {
+	case slices.ContainsFunc(g.main.Accesses(), func(a model.Access) bool { return transposes(a, innermost, long[:len(long)-1]) }):
+		if ctx.blocked {
 			return false
 		}
 		t.add(innermost, transposedSide)
@@ -45,9 +45,8 @@ func (p *planner) interleaved(g *group, ctx context) bool {
 	return true
 }
 
-// isChannelled reports whether an axis moves an access only from one group of channels to the next, as x does in p[y][x][c].
-func isChannelled(a model.Access, pixels *axis, channels []*axis) bool {
-	last := a.Subscripts[len(a.Subscripts)-1]
-	a.Subscripts = a.Subscripts[:len(a.Subscripts)-1]
-	return !a.CrossesRows(pixels.name) && (last.IsConstant() || last.Uses(namesOf(channels)...))
+// transposes reports whether an access has one of the outer axes in a later subscript than the innermost.
+func transposes(a model.Access, innermost *axis, outer []*axis) bool {
+	i := slices.IndexFunc(a.Subscripts, func(e presburger.Expr) bool { return e.Uses(innermost.name) })
+	return i >= 0 && schedule.Row(a.Subscripts[i+1:]).Uses(namesOf(outer)...)
 }

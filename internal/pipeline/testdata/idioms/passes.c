@@ -56,6 +56,33 @@ void splat(int n, int m, int r, double a[n][m], const double *h, double b[n][m])
 #pragma endscop
 }
 
+static int clamp(int v, int last) { return v < 0 ? 0 : v > last ? last : v; }
+
+void borders(int n, int m, double a[n][m], double b[n][m]) {
+#pragma scop
+  for (int y = 0; y < n; y++)
+    for (int x = 0; x < m; x++) {
+      double sum = 0;
+      for (int p = -1; p <= 1; p++)
+        for (int q = -1; q <= 1; q++)
+          if (p || q) sum += a[clamp(y + p, n - 1)][(x + q + m) % m];
+      b[y][x] -= sum;
+    }
+#pragma endscop
+}
+
+void integral(int n, int m, double a[n][m], double b[n][m]) {
+#pragma scop
+  for (int y = 0; y < n; y++) {
+    double row = 0;
+    for (int x = 0; x < m; x++) {
+      row += a[y][x];
+      b[y][x] += row + (y ? 0.5 * b[y - 1][x] : 0);
+    }
+  }
+#pragma endscop
+}
+
 void solve(int n, const double *a, double *x) {
 #pragma scop
   for (int i = 0; i < n; i++) {
@@ -85,6 +112,8 @@ int main(void) {
   SHOW(b);
   scatters(N, M, u, v, y);
   splat(N, M, 3, (void *)a, v, (void *)b);
+  borders(N, M, (void *)a, (void *)b);
+  integral(N, M, (void *)a, (void *)b);
   solve(277, a, x);
   for (int m = 1; m < 42; m += 4) gram(N / 3, m, a, b);
   SHOW(a), SHOW(b), SHOW(x), SHOW(y);
