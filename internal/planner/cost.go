@@ -165,7 +165,9 @@ func (m *costModel) cost(k kernel) (float64, bool) {
 // rereadsRows reports whether a kernel streams rows from the second cache that are too long to wait
 // in the first for their next use. Jammed rows then save their neighbours a fetch.
 func (m *costModel) rereadsRows(k kernel) bool {
-	return m.cached && k.driver == k.vector && k.driver.trip*int64(m.group.main.Write.Array.Var.Type.Size()) >= streamBytes*3/4 && len(m.group.main.Loops) <= 3
+	const longRow = 3 << 10
+	plane := m.group.main.Write.Array
+	return m.cached && k.driver == k.vector && len(m.group.axes) == 2 && len(m.group.main.Loops) == 3 && k.driver.trip*int64(plane.Var.Type.Size()) >= longRow
 }
 
 // partialShare returns the share of a kernel's vectors that an edge cuts. A short loop that
