@@ -45,20 +45,23 @@ func (b *Block) masked(keep func(*instance) bool) (Version, bool) {
 		return Version{}, false
 	}
 	when, spareRows := presburger.Where(), b.allowsSpareRows()
+	rowTests := map[*member][]presburger.Constraint{}
 	for _, m := range b.members {
 		active := m.box.And(m.edges...)
-		if spareRows {
-			when = when.Intersect(active.Eliminate(m.points...))
-			continue
-		}
+		// A row exists if it has an active lane. No one edge need say so: i <= j < n leaves out i < n.
 		rows, ok := linearConjunction(active.Eliminate(m.lane()), m.points)
-		if !ok {
+		switch {
+		case !ok:
 			return Version{}, false
+		case spareRows:
+			when = when.Intersect(active.Eliminate(m.points...))
+			rowTests[m] = slices.DeleteFunc(rows, func(c presburger.Constraint) bool { return !c.Expr.Uses(m.points...) || m.box.Implies(c) })
+		default:
+			when = when.And(m.corners(rows)...)
 		}
-		when = when.And(m.corners(rows)...)
 	}
 	instances = slices.DeleteFunc(instances, func(in *instance) bool { return !keep(in) })
-	return b.version(instances, when, func(m *member, in *instance) *mask { return b.maskOf(m, in, spareRows) }), true
+	return b.version(instances, when, func(m *member, in *instance) *mask { return b.maskOf(m, in, rowTests[m]) }), true
 }
 
 // reusesVectors reports whether a leaf writes the same cells in several iterations of a driver
@@ -121,9 +124,9 @@ func (c *code) standIn(in *instance) map[string]presburger.Expr {
 	return point
 }
 
-// maskOf solves the edges for the lane: a*l + e >= 0 bounds l from below or above, and
-// an edge without the lane switches the whole row on or off.
-func (b *Block) maskOf(m *member, in *instance, spareRows bool) *mask {
+// maskOf solves the edges for the lane: a*l + e >= 0 bounds l from below or above.
+// The tests switch the whole row on or off.
+func (b *Block) maskOf(m *member, in *instance, rowTests []presburger.Constraint) *mask {
 	scope := b.lowerer.Scope
 	var from, to []*loops.Expr
 	var row []presburger.Constraint
@@ -133,9 +136,10 @@ func (b *Block) maskOf(m *member, in *instance, spareRows bool) *mask {
 			from = append(from, scope.Expr(e.Neg().CeilDiv(a)))
 		case a < 0:
 			to = append(to, scope.Expr(e.FloorDiv(-a).Plus(1)))
-		case spareRows && edge.Expr.Uses(m.points...):
-			row = append(row, presburger.Constraint{Expr: e})
 		}
+	}
+	for _, test := range rowTests {
+		row = append(row, test.Substitute(in.point))
 	}
 	if len(from)+len(to)+len(row) == 0 {
 		return nil

@@ -42,7 +42,8 @@ func (l *library) kernel(whole *loops.Kernel) (definition, call string) {
 		params = append(params, f.parameter(in, indirect))
 		args = append(args, f.argument(in.Var, indirect))
 	}
-	f.line("static int %s(%s) {", f.name, cmp.Or(strings.Join(params, ", "), "void"))
+	// Inlined, the kernel would spread the user's own loops over more pages and change how they are compiled.
+	f.line("static __attribute__((__noinline__)) int %s(%s) {", f.name, cmp.Or(strings.Join(params, ", "), "void"))
 	f.indented(func() { f.kernelBody(k) })
 	f.line("}")
 	whole.Code = strings.Join(append(f.tasks, f.String()), "\n")

@@ -53,7 +53,8 @@ type unit struct {
 	history     *cpp.MacroHistory
 	arms        []*cpp.Branch // of each item
 	functions   map[*cc.FunctionDefinition]*function
-	analysed    int // counts towards maxAnalysis
+	calls       *callGraph // made on demand
+	analysed    int        // counts towards maxAnalysis
 
 	unread   []omission                     // of the main file
 	gaps     []gap                          // before each declaration at file scope

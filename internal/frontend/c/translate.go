@@ -84,7 +84,7 @@ func translate(s *site, region *loops.Region) {
 	body, region.Epilogue = t.withoutSwaps(t.withoutDeadFinals(body))
 	t.checkPointersUnused()
 	t.hoistInvariants(body)
-	region.Anchors, region.Wraps, region.Repeated = t.anchors(body), t.options.Wraps, len(s.loops) > 0
+	region.Anchors, region.Wraps, region.Repeated = t.anchors(body), t.options.Wraps, s.isRepeated()
 	region.Body, region.Pins = slices.Concat(t.walkStarts(), t.tables, body), t.pins
 	s.origins[region] = t.origins
 }

@@ -100,6 +100,15 @@ void gram(int n, int m, const double *a, double *g) {
 #pragma endscop
 }
 
+/* No bound of its own says that a row beyond the last is spare. */
+void upper(int n, int m, double a[n][m], double b[m][n], double c[n][n]) {
+#pragma scop
+  for (int i = 0; i < n; i++)
+    for (int j = i; j < n; j++)
+      for (int k = 0; k < m; k++) c[i][j] += a[i][k] * b[k][j];
+#pragma endscop
+}
+
 int main(void) {
   enum { N = 611, M = 141 };
   static double a[N * M], b[N * M], x[N], y[N + M], u[N], v[M];
@@ -116,5 +125,8 @@ int main(void) {
   integral(N, M, (void *)a, (void *)b);
   solve(277, a, x);
   for (int m = 1; m < 42; m += 4) gram(N / 3, m, a, b);
+  static double rows[7 * 3];
+  FILL(rows);
+  upper(7, 3, (void *)rows, (void *)a, (void *)b);
   SHOW(a), SHOW(b), SHOW(x), SHOW(y);
 }
