@@ -83,6 +83,15 @@ func Walk(body []Stmt, visit func(Stmt)) {
 	}
 }
 
+// HasThreads reports whether any loop in body is shared among threads.
+func HasThreads(body ...Stmt) (found bool) {
+	Walk(body, func(s Stmt) {
+		loop, ok := s.(*For)
+		found = found || ok && loop.Threads != nil
+	})
+	return found
+}
+
 // WalkExprs calls visit on every expression node in body, assignment targets included.
 func WalkExprs(body []Stmt, visit func(*Expr)) {
 	Walk(body, func(s Stmt) {

@@ -146,22 +146,13 @@ func (s *search) attempt(nests run) Outcome {
 	asked := s.ofNest[first].overriddenBy(s.plans, outcome.Name)
 	outcome.Model = region
 	fast, err := optimiseModel(region, asked, s.opts)
-	if err == nil && !asked.planned && first.Parallel.Line > 0 && !usesThreads(fast.Kernel) {
+	if err == nil && !asked.planned && first.Parallel.Line > 0 && !loops.HasThreads(fast.Kernel.Body...) {
 		err = diag.At(first.Parallel, "the loop runs on threads, and its fast path would not")
 	}
 	if outcome.record(region.Source, fast, err); asked.planned {
 		s.fail(outcome)
 	}
 	return outcome
-}
-
-func usesThreads(kernel *loops.Kernel) bool {
-	threaded := false
-	loops.Walk(kernel.Body, func(s loops.Stmt) {
-		loop, ok := s.(*loops.For)
-		threaded = threaded || ok && loop.Threads != nil
-	})
-	return threaded
 }
 
 func (o *Outcome) record(source *loops.Region, fast *FastPath, err error) {

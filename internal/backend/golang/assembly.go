@@ -30,7 +30,7 @@ func assemblyRun(body []loops.Stmt) int {
 
 func fitsAssembly(s loops.Stmt) bool {
 	d, declares := s.(*loops.Declare)
-	return (hasVectors(s) || declares && d.Var.Lanes > 0) && !hasThreads(s) && depth(s) <= assemblyDepth
+	return (hasVectors(s) || declares && d.Var.Lanes > 0) && !loops.HasThreads(s) && depth(s) <= assemblyDepth
 }
 
 func usesDeclared(later, earlier []loops.Stmt) bool {

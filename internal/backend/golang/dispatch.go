@@ -42,7 +42,7 @@ func (l *Library) dispatch(name string, region *loops.Region, kernels []*kernel)
 		}
 	}
 	assembles := kernels[0].level > 0
-	shares := assembles && slices.ContainsFunc(kernels, func(k *kernel) bool { return hasThreads(k.variant.Kernel.Body...) })
+	shares := assembles && slices.ContainsFunc(kernels, func(k *kernel) bool { return loops.HasThreads(k.variant.Kernel.Body...) })
 	for _, in := range run.Inputs {
 		if shares && in.Rank > 0 {
 			size := *in.Var

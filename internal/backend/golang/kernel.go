@@ -153,7 +153,7 @@ func (f *function) kernelBody(k *loops.Kernel) {
 		f.line("// Only threads make these loops faster.")
 		f.giveUpIf("runtime.GOMAXPROCS(0) == 1")
 	}
-	if hasThreads(k.Body...) {
+	if loops.HasThreads(k.Body...) {
 		k = withPooledArrays(k)
 		f.team = f.newName("team")
 		f.line("%s := %s()\ndefer %[1]s.Stop()", f.team, f.helper("NewTeam"))

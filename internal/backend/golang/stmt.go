@@ -104,11 +104,3 @@ func hasVectors(body ...loops.Stmt) (found bool) {
 	loops.WalkExprs(body, func(e *loops.Expr) { found = found || e.Lanes > 0 })
 	return found
 }
-
-func hasThreads(body ...loops.Stmt) (found bool) {
-	loops.Walk(body, func(s loops.Stmt) {
-		loop, ok := s.(*loops.For)
-		found = found || ok && loop.Threads != nil
-	})
-	return found
-}
