@@ -28,7 +28,7 @@ const (
 	memoryLatency  = 16.0 // from a store to the load that it feeds
 	floatLatency   = 4.0
 	shuffleLatency = 4.0
-	divideLatency  = 14.0
+	divideLatency  = 20.0
 )
 
 // maxCode is the most operations that the copies of a kernel may add up to.
