@@ -21,6 +21,9 @@ const (
 type tiling struct {
 	axes  []*axis
 	sizes []int64
+	// columnsFirst swaps the loops over the tiles of the last two axes. Threads take tiles in turn,
+	// and those above each other share no cache line.
+	columnsFirst bool
 }
 
 // add puts an axis next, unless it is sure to fit in one tile.
@@ -51,6 +54,9 @@ func (p *planner) tile(g *group, t tiling) []string {
 		if size > 1 {
 			names[i], tiles = tiles[0], tiles[1:]
 		}
+	}
+	if t.columnsFirst {
+		slices.Reverse(names[len(names)-2:])
 	}
 	p.reorder(g, names)
 	return names

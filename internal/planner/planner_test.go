@@ -30,7 +30,7 @@ func choose(t *testing.T, loops string, serial bool) *plan.Editor {
 
 func try(t *testing.T, loops string, serial bool) (*plan.Editor, error) {
 	t.Helper()
-	text := "void f(int n, int m, double A[n][n], double B[n][n], double C[n][n], double *x, double *y, int I[n][n], int *r) {\n" +
+	text := "void f(int n, int m, double A[n][n], double B[n][n], double C[n][n], double *x, double *y, int I[n][n], int *r, unsigned char U[n][n]) {\n" +
 		"int i, j, k, t;\n#pragma scop\n" + loops + "\n#pragma endscop\n}\n"
 	file, err := frontend.Read("f.c", []byte(text), frontend.Options{})
 	if err != nil {
@@ -61,7 +61,7 @@ func TestPlans(t *testing.T) {
 		{"columns become rows", over("ji") + "A[i][j] = 2 * B[i][j];", `^interchange\(j, i\);.* parallel\(i.*vectorise\(j, `},
 		{"a dot product is vectorised across results, and its scalar confined to a tile",
 			over("ij") + "{ double s = 0; " + over("k") + "s += A[i][k] * B[j][k]; C[i][j] = s; }",
-			`^expand\(s, S0.j\).*vectorise\(S1.j, 32\).*pack\(S1.k_tile, B\[j\]\[k\]\).*contract\(s_j, j_tile\)$`},
+			`^expand\(s, S0.j\).*vectorise\(S1.j, 32\).*pack\(S1.k_tile, B\[j\]\[k\]\).*contract\(s_j, i_tile\)$`},
 		{"a guarded minimum of sums is a product",
 			over("ijk") + "if (A[i][k] + B[k][j] < C[i][j]) C[i][j] = A[i][k] + B[k][j];", `jam\(i, \d\); vectorise\(j, \d+\); pack`},
 		{"the bulk of a triangular solve is packed",
@@ -95,6 +95,7 @@ func TestPlans(t *testing.T) {
 			over("t") + "{" + over("i") + "{ B[i][0] = 0;" + over("j") + "B[i][j] = A[j][i] / B[i][j-1];" + over("j") + "C[i][j] += B[i][j]; }" +
 				over("ij") + "A[i][j] -= C[n-i][j]; }", `^expand\(B, S1.t\).*contract\(B_t, i_tile\)$`},
 		{"interleaved results that are transposed get tiles", over("ij") + "{ A[j][2*i] = B[i][2*j]; A[j][2*i+1] = B[i][2*j+1]; }", `^interchange\(i, j\); tile\(j, i, 32, 32\); parallel\(j_tile, i_tile\)$`},
+		{"a slab of bytes is not cut again", over("ij") + "r[i] += U[i][j];" + over("ij") + "I[0][j] += U[i][j];", `fuse\(S0.slab, S1.slab\); tile.*vectorise`},
 		{"a stream is prefetched", over("ij") + "A[i][j] = B[i][j] * x[j];", `prefetch\(j_block, \d+\)$`},
 		{"a floating-point sum keeps its order", over("ji") + "x[0] += A[i][j];", `^$`},
 	}

@@ -165,6 +165,7 @@ func (p *planner) product(g *group, ctx context) bool {
 		if v.isParallel() {
 			t.add(v, pr.length)
 		}
+		t.columnsFirst = slices.Contains(t.axes, u) && slices.Contains(t.axes, v)
 	case u.isParallel(): // the only loop for threads gets smaller tiles
 		t.add(u, roundDown(pr.height/2, pr.rows))
 		t.add(v, pr.length)

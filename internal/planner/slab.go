@@ -17,6 +17,9 @@ type slabs struct{ *planner }
 // slabColumn is the size in bytes of one column of a slab. Rows of a few thousand elements make it some megabytes.
 const slabColumn = 2048
 
+// tallestSlab is the most rows in a slab. No more rows than that are cut again.
+const tallestSlab = slabColumn / 2
+
 func slabHeight(stages []stage) int64 {
 	const lineUp = 32
 	counted, bytes := map[*model.Array]bool{}, int64(0)
@@ -27,7 +30,7 @@ func slabHeight(stages []stage) int64 {
 			}
 		}
 	}
-	return roundDown(slabColumn/bytes, lineUp)
+	return roundDown(min(slabColumn/bytes, tallestSlab), lineUp)
 }
 
 // sweeps returns the accesses by which a group visits each cell of a large matrix of the user's once.
@@ -36,7 +39,7 @@ func (g *group) sweeps() (sweeps []model.Access) {
 	for _, leaf := range g.Leaves {
 		sweeps = append(sweeps, filter(leaf.Accesses(), func(a model.Access) bool {
 			return len(long) == 2 && a.Array.Rank == 2 && a.Array.Var.Source != "" && all(long, func(x *axis) bool {
-				return !x.fits(slabColumn/2) && slices.Contains(leaf.Loops, g.loopOf(x)) && a.Uses(x.name)
+				return !x.fits(tallestSlab) && slices.Contains(leaf.Loops, g.loopOf(x)) && a.Uses(x.name)
 			})
 		})...)
 	}
