@@ -49,7 +49,7 @@ const maxShuffledStride = 4
 
 // loadLanes evaluates LoadLanes or LoadWhere.
 func (f *function) loadLanes(e *loops.Expr) *value {
-	s, first, stride, chosen := shapeOf(e), f.address(e), f.expr(e.Args[1]), f.chosenLanes(e)
+	s, first, stride, chosen := shapeOf(e), f.prefetching(e), f.expr(e.Args[1]), f.chosenLanes(e)
 	switch step := choice(stride.isConstant, int(stride.constant), 0); {
 	case step == 1 && (chosen == nil || f.hasMaskedMoves(s)):
 		return f.loadChosen(s, first, chosen)
@@ -65,13 +65,22 @@ func (f *function) loadLanes(e *loops.Expr) *value {
 	return f.gather(s, first, stride)
 }
 
+// prefetching returns the address of lane 0, and prefetches from there if the move asks for that.
+func (f *function) prefetching(e *loops.Expr) address {
+	first := f.address(e)
+	if e.Int != 0 {
+		f.emit("PREFETCHT1", first.plus(int(e.Int)))
+	}
+	return first
+}
+
 // storeTo stores in an element, or in lanes.
 func (f *function) storeTo(e *loops.Expr, v *value) {
 	if e.Op == loops.Load {
 		f.store(v, f.address(e))
 		return
 	}
-	s, first, stride, chosen := v.shape, f.address(e), f.expr(e.Args[1]), f.chosenLanes(e)
+	s, first, stride, chosen := v.shape, f.prefetching(e), f.expr(e.Args[1]), f.chosenLanes(e)
 	switch step := choice(stride.isConstant, stride.constant, 0); {
 	case step == 1 && (chosen == nil || f.hasMaskedMoves(s)):
 		f.storeChosen(v, first, chosen)
