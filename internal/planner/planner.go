@@ -63,6 +63,11 @@ func (p *planner) complete(planLoops func(schedule.Nest, context)) error {
 		if p.ambition == Everything {
 			p.expand()
 		}
+		if p.ambition < InnerLoopsOnly {
+			for _, leaf := range slices.Clone(p.Tree.Leaves) {
+				p.splitAtHoles(leaf)
+			}
+		}
 		planLoops(p.Tree.Root(), context{threaded: p.Serial})
 		for _, leaf := range filter(p.Tree.Leaves, func(leaf *schedule.Leaf) bool { return leaf.Role == schedule.Compute }) {
 			p.hoist(leaf)

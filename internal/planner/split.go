@@ -74,6 +74,29 @@ func (p *planner) split(leaf *schedule.Leaf, where presburger.Constraint) *sched
 	return p.Tree.Leaves[slices.Index(p.Tree.Leaves, leaf)+1]
 }
 
+// splitAtHoles divides a statement whose domain has a gap across its long loops, as if (j != i) leaves.
+// Only convex domains have full tiles.
+func (p *planner) splitAtHoles(leaf *schedule.Leaf) {
+	pieces := leaf.Domain.Disjuncts()
+	if len(pieces) != 2 || leaf.Role != schedule.Compute {
+		return
+	}
+	long := deps.LongCounters(leaf.Statement)
+	for _, c := range slices.Concat(pieces...) {
+		counters := leaf.CountersIn(c.Expr)
+		beyond := presburger.LT(c.Expr, presburger.Expr{})
+		separates := leaf.Domain.Meets(beyond) && !leaf.Domain.Meets(presburger.EQ(c.Expr, presburger.Const(-1)))
+		if len(counters) == 0 || c.Equality || !c.Expr.IsAffine() || !separates || !all(counters, func(name string) bool { return slices.Contains(long, name) }) {
+			continue
+		}
+		if last := leaf.Loops[slices.Index(leaf.Counters(), counters[len(counters)-1])]; c.Expr.Coefficient(last.Counter) > 0 != last.Falling {
+			c = beyond // the part that runs first
+		}
+		p.split(leaf, c)
+		return
+	}
+}
+
 // triangle plans a triangular accumulation into one row of results: it cuts the row into
 // blocks whose bulk can be summed side by side.
 func (p *planner) triangle(g *group, ctx context) bool {
