@@ -51,7 +51,7 @@ func (g *generator) sizeCheck(analysis *deps.Analysis, kernel *loops.Kernel, t t
 			least = min(least, minCycles)
 		}
 		if streams {
-			return size(leaf.Source) * perOperation * float64(leaf.Source.LaneSize()) / compilerLanes + memoryWork(leaf)*perOperation
+			return size(leaf.Source)*perOperation*float64(leaf.Source.LaneSize())/compilerLanes + memoryWork(leaf)*perOperation
 		}
 		return max((size(leaf.Source)+libraryWork(leaf.Source))*perOperation, leastChain)
 	})

@@ -22,6 +22,7 @@ type layout struct {
 	at         point
 	footprints map[*loops.Port]footprint
 	bytes      int64   // of all arrays
+	longest    int64   // of their loops
 	instances  float64 // a bound on those of all statements
 }
 
@@ -31,7 +32,11 @@ func (s *shape) measure(at point) (*layout, error) {
 	err := presburger.Try(func() error {
 		for _, st := range s.statements {
 			if domain := st.domain.Substitute(at); !domain.IsEmpty() {
-				l.instances += boxOf(domain, st.Counters()).volume()
+				sides := boxOf(domain, st.Counters())
+				l.instances += sides.volume()
+				for _, side := range sides {
+					l.longest = max(l.longest, side.length())
+				}
 				for _, t := range st.touches {
 					if !l.touch(domain, t) {
 						return l.tooLarge()

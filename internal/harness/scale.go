@@ -21,7 +21,17 @@ func (s *shape) awkward(given Sizes, progress float64, most reach, random *rand.
 	d := s.drawWishes(progress, random)
 	if progress > 0.9 && len(d.sizes) > 0 && !s.whole && !s.hasHidden() {
 		d.wishes[d.sizes[random.IntN(len(d.sizes))]] = most.size
+		// If an if keeps the statements out of most of that loop, the source may idle there for hours.
+		if l, err := s.fit(d, given, progress, most, random); err != nil || l.longest >= slices.Max(slices.Collect(maps.Values(d.wishes)))/4 {
+			return l, err
+		}
+		d = s.drawWishes(progress, random)
 	}
+	return s.fit(d, given, progress, most, random)
+}
+
+// fit shrinks the wishes until they are within reach.
+func (s *shape) fit(d *draw, given Sizes, progress float64, most reach, random *rand.Rand) (*layout, error) {
 	for {
 		at, err := point(nil), errNoSizes
 		if progress <= 0.15 { // early trials may have empty loops

@@ -24,7 +24,7 @@ import (
 // A leaf that never fills the box, such as the case x = 0 of a clamped subscript, is a border.
 // The block leaves it out, and has only versions that keep away from it.
 type Block struct {
-	// Range holds the constraints on the drivers under which either version may run.
+	// Range holds the constraints on the drivers under which any version may run.
 	Range []presburger.Constraint
 
 	lowerer  *Lowerer

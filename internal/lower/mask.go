@@ -23,12 +23,12 @@ func (b *Block) Masked() (Version, bool) { return b.masked(func(*instance) bool 
 // Narrow is like Masked, for boxes whose active lanes all lie in the first of several vectors.
 func (b *Block) Narrow() (Version, bool) {
 	const several = 3
-	first := b.members[0].Leaf
-	size := first.Path[len(first.Path)-1].Loop.Size
-	if len(b.members) > 1 || !b.Accumulates() || first.LaneSize() == 0 {
+	m := b.members[0]
+	if len(b.members) > 1 || !b.Accumulates() || len(m.points) == 0 || m.Leaf.LaneSize() == 0 {
 		return Version{}, false
 	}
-	m, lanes := b.members[0], int64(Lanes(b.nest.Leaves, size, b.lowerer.VectorBytes))
+	size := m.Leaf.Path[len(m.Leaf.Path)-1].Loop.Size
+	lanes := int64(Lanes(b.nest.Leaves, size, b.lowerer.VectorBytes))
 	if size < several*lanes {
 		return Version{}, false
 	}

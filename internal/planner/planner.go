@@ -93,7 +93,7 @@ func GainOf(steps plan.Plan) Gain {
 	gain := NoGain
 	for _, step := range steps {
 		switch step.(type) {
-		case plan.Vectorise, plan.Jam, plan.Interchange, plan.Permute, plan.Schedule, plan.Hoist:
+		case plan.Vectorise, plan.Jam, plan.Unroll, plan.Interchange, plan.Permute, plan.Schedule, plan.Hoist:
 			return BetterLoops
 		case plan.Parallel, plan.Wavefront:
 			gain = ThreadsOnly
@@ -109,7 +109,7 @@ type planner struct {
 	sizes      sizes
 	spent      int
 	knownSpans map[spanKey][]span
-	// A buffer may stand in for a matrix. If it then turns out not to shrink, planning starts again without.
+	// A buffer may stand in for a matrix. If the plan then fails, as when the buffer does not shrink, planning starts again without.
 	mayStandIn, stoodIn bool
 }
 

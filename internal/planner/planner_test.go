@@ -97,6 +97,7 @@ func TestPlans(t *testing.T) {
 		{"interleaved results that are transposed get tiles", over("ij") + "{ A[j][2*i] = B[i][2*j]; A[j][2*i+1] = B[i][2*j+1]; }", `^interchange\(i, j\); tile\(j, i, 32, 32\); parallel\(j_tile, i_tile\)$`},
 		{"a slab of bytes is not cut again", over("ij") + "r[i] += U[i][j];" + over("ij") + "I[0][j] += U[i][j];", `fuse\(S0.slab, S1.slab\); tile.*vectorise`},
 		{"a sum that skips the diagonal has two halves", over("ij") + "if (j != i) x[i] += y[j] / (y[i] - y[j]);", `^split\(S0, .*vectorise\(S0a.i, .*vectorise\(S0b.i, `},
+		{"a halved subscript is unrolled away", over("ij") + "A[i][j] = B[i/2][j/2];", `^parallel\(i\); unroll\(j, 2\)$`},
 		{"a stream is prefetched", over("ij") + "A[i][j] = B[i][j] * x[j];", `prefetch\(j_block, \d+\)$`},
 		{"a floating-point sum keeps its order", over("ji") + "x[0] += A[i][j];", `^$`},
 	}

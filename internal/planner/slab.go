@@ -62,6 +62,8 @@ func (slabs) rowsOf(g *group, earlier []stage) schedule.Row {
 	return nil
 }
 
+func (slabs) lagsFurther(stage, []stage) bool { return false }
+
 func (s slabs) join(stages []stage, ctx context) bool {
 	fused := stages[0].Nest
 	if !slices.ContainsFunc(stages[1:], func(next stage) bool {

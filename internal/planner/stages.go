@@ -23,6 +23,8 @@ type stage struct {
 type pipeline interface {
 	// rowsOf returns the stage's at, or nil if the group cannot follow the given stages.
 	rowsOf(g *group, earlier []stage) schedule.Row
+	// lagsFurther reports whether the least lag that keeps the order of the rows is too little.
+	lagsFurther(next stage, earlier []stage) bool
 	// join plans two or more stages, or reports that they have a better way.
 	join(stages []stage, ctx context) bool
 }
@@ -33,7 +35,7 @@ func (p *planner) inStages(siblings []schedule.Nest, ctx context, others func([]
 	switch {
 	case p.ambition == InnerLoopsOnly:
 	case ctx.cached:
-		way = oneSweep{p}
+		way = jointLoop{p}
 	case !ctx.blocked:
 		way = slabs{p}
 	}
@@ -58,6 +60,9 @@ func (p *planner) leadingStages(way pipeline, nests []schedule.Nest) (stages []s
 		next := stage{group: p.group(nest, p.within(nest))}
 		if next.at = way.rowsOf(next.group, stages); next.at == nil || !p.trail(&next, stages) {
 			break
+		}
+		if way.lagsFurther(next, stages) {
+			next.lag++
 		}
 		stages = append(stages, next)
 	}

@@ -15,6 +15,8 @@ type function struct {
 	name   string
 	scope  *scope
 	arrays map[*loops.Var]bool // the variables that the kernel subscripts
+	forks  bool                // it has threaded loops
+	loops  int                 // around the present statement
 	tasks  []string            // the definitions of the tasks that it calls
 }
 
@@ -24,7 +26,7 @@ func (l *library) kernel(whole *loops.Kernel) (definition, call string) {
 	l.usePins(k.Region.Pins)
 	f := &function{
 		library: l, name: l.names.global("polyloop_" + identifier(k.Region.Func)),
-		scope: newScope(nil), arrays: map[*loops.Var]bool{},
+		scope: newScope(nil), arrays: map[*loops.Var]bool{}, forks: loops.HasThreads(k.Body...),
 	}
 	requirement := "POLYLOOP_SUPPORTED"
 	loops.WalkExprs(uses.Statements(k), func(e *loops.Expr) {

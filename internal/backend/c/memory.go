@@ -21,7 +21,7 @@ func (f *function) loadLanes(e *loops.Expr) code {
 	if len(e.Args) > 2 {
 		return callOf(f.partialHelper(e, f.loadPart, f.loadPartReversed, f.gatherPart), f.partialArguments(e)...)
 	}
-	first := f.firstLane(e)
+	first := f.prefetching(e)
 	switch {
 	case isConstant(stride, 1):
 		return callOf(f.loadWhole(s), first)
@@ -40,7 +40,7 @@ func (f *function) storeLanes(e *loops.Expr, value string) code {
 	if len(e.Args) > 2 {
 		return callOf(f.partialHelper(e, f.storePart, f.storePartReversed, f.scatterPart), append(f.partialArguments(e), value)...)
 	}
-	first := f.firstLane(e)
+	first := f.prefetching(e)
 	switch {
 	case isConstant(stride, 1):
 		return callOf(f.storeWhole(s), first, value)
@@ -51,7 +51,8 @@ func (f *function) storeLanes(e *loops.Expr, value string) code {
 	return callOf(f.scatter(s), first, f.converted(stride).text, value)
 }
 
-func (f *function) firstLane(e *loops.Expr) string {
+// prefetching spells the address of lane 0, and prefetches from there if the move asks for that.
+func (f *function) prefetching(e *loops.Expr) string {
 	address := "&" + f.load(e).text
 	if e.Int == 0 {
 		return address

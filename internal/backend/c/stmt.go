@@ -38,11 +38,20 @@ func (f *function) assignment(to, value *loops.Expr) string {
 	case loops.LoadWhere:
 		return callOf(f.storeWhere(shapeOf(to), isConstant(to.Args[1], 1)), append(f.whereArguments(to), f.expr(value).text)...).text
 	}
+	if f.forks && to.Lanes == 0 && to.Type.IsFloat() && len(to.Args) == 0 && value.Op == loops.Load && len(value.Args) == 0 && value.Var.Source == "" && f.loops == 0 {
+		return f.expr(to).text + " = " + callOf(f.detached(to.Type), f.expr(value).text).text
+	}
 	if isCompound(to, value) {
 		operator, _ := operatorOf(value.Op)
 		return fmt.Sprintf("%s %s= %s", f.expr(to).text, operator, f.converted(value.Args[1]).text)
 	}
 	return f.expr(to).text + " = " + f.converted(value).text
+}
+
+// detached returns a helper that copies a number through memory. A result that must outlive calls of
+// OpenMP would otherwise take the variable of its loop with it into an integer register.
+func (l *library) detached(t loops.Type) string {
+	return l.helper(scalarSection, typeName(t), "detached_"+typeTag(t), typeName(t)+" $x", "volatile "+typeName(t)+" $stored = $x;", "return $stored;")
 }
 
 // isCompound reports whether assigning value to a target can be spelled with op=.
@@ -74,6 +83,8 @@ func (f *function) declare(s *loops.Declare) {
 }
 
 func (f *function) loop(s *loops.For) {
+	f.loops++
+	defer func() { f.loops-- }()
 	f.scoped(func() {
 		header := f.header(s)
 		if standsAlone(s.Body) {

@@ -100,6 +100,18 @@ void gram(int n, int m, const double *a, double *g) {
 #pragma endscop
 }
 
+void others(int n, const double *u, double *x, double *y) {
+#pragma scop
+  double least = 0;
+  for (int i = 0; i < n; i++)
+    for (int j = n - 1; j >= 0; j--)
+      if (j != i) x[i] += u[j] / (300 + u[i]);
+  for (int i = 0; i < n; i++)
+    if (x[i] < least) least = x[i];
+  for (int i = 0; i < n; i++) y[i] += x[i / 2] - least;
+#pragma endscop
+}
+
 /* No bound of its own says that a row beyond the last is spare. */
 void upper(int n, int m, double a[n][m], double b[m][n], double c[n][n]) {
 #pragma scop
@@ -123,6 +135,7 @@ int main(void) {
   splat(N, M, 3, (void *)a, v, (void *)b);
   borders(N, M, (void *)a, (void *)b);
   integral(N, M, (void *)a, (void *)b);
+  others(N, u, x, y);
   solve(277, a, x);
   for (int m = 1; m < 42; m += 4) gram(N / 3, m, a, b);
   static double rows[7 * 3];

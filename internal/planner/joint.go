@@ -10,16 +10,16 @@ import (
 	"polyloop/presburger"
 )
 
-// oneSweep is the pipeline for the passes of a stencil over a plane in the second cache. They
+// jointLoop is the pipeline for the passes of a stencil over a plane in the second cache. They
 // become one vector loop, which hands values on in registers and the first cache.
-type oneSweep struct{ *planner }
+type jointLoop struct{ *planner }
 
-// sweepVectors is the number of vectors in one iteration of a joint sweep.
-const sweepVectors = 4
+// jointVectors is the number of vectors in one iteration of a joint loop.
+const jointVectors = 4
 
-func (s oneSweep) rowsOf(g *group, earlier []stage) schedule.Row {
+func (s jointLoop) rowsOf(g *group, earlier []stage) schedule.Row {
 	leaves := slices.Concat(wholeOf(earlier).Leaves, g.Leaves)
-	if len(g.axes) != 2 || g.Perfect() != 2 || !oneBody(g.Leaves) || s.lanes(g) == 1 || sweepVectors*operationsOf(leaves...).count > maxCode {
+	if len(g.axes) != 2 || g.Perfect() != 2 || !oneBody(g.Leaves) || s.lanes(g) == 1 || jointVectors*operationsOf(leaves...).count > maxCode {
 		return nil
 	}
 	down, along := g.axes[0], g.axes[1]
@@ -54,12 +54,7 @@ func haveOneShape(a, b *schedule.Leaf) bool {
 	return slices.Equal(slopes(a), slopes(b))
 }
 
-func (s oneSweep) join(stages []stage, _ context) bool {
-	for i := range stages {
-		if !s.partLanes(stages[:i], &stages[i]) {
-			return false
-		}
-	}
+func (s jointLoop) join(stages []stage, _ context) bool {
 	whole := wholeOf(stages)
 	for i, stage := range stages {
 		for _, leaf := range stage.Leaves {
@@ -72,23 +67,17 @@ func (s oneSweep) join(stages []stage, _ context) bool {
 			s.fuseLoops(stages[0].Body(), stage.Body())
 		}
 	}
-	s.apply(plan.Vectorise{Loop: s.Name(whole.Leaves[0], whole.Body().Loop().Name), Count: sweepVectors * s.lanes(stages[0].group)})
+	s.apply(plan.Vectorise{Loop: s.Name(whole.Leaves[0], whole.Body().Loop().Name), Count: jointVectors * s.lanes(stages[0].group)})
 	return true
 }
 
-// partLanes lets a stage lag so far that, within one row, it depends only on its own column.
-func (s oneSweep) partLanes(earlier []stage, next *stage) bool {
-	if !s.trail(next, earlier) {
-		return false
-	}
+// lagsFurther reports whether a stage needs one more row of lag, since within a row it would depend on other columns.
+func (s jointLoop) lagsFurther(next stage, earlier []stage) bool {
 	crosses := func(before stage) bool {
 		return slices.ContainsFunc(s.links(before.Nest, next.Nest), func(d deps.Dependence) bool {
 			d.Pairs = d.Pairs.And(presburger.EQ(d.Distance(before.rowOf(d.From), next.rowOf(d.To)), presburger.Expr{}))
 			return !d.StaysWithin(next.Depth + 1)
 		})
 	}
-	if slices.ContainsFunc(earlier, crosses) {
-		next.lag++
-	}
-	return true
+	return slices.ContainsFunc(earlier, crosses)
 }
