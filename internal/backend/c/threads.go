@@ -56,6 +56,7 @@ type task struct {
 	name   string
 	nest   []*loops.For // the loops that are shared out together
 	inputs []*uses.Use
+	isPart bool // it has no loops, and is only a piece of a larger task
 }
 
 func (f *function) threadedLoop(s *loops.For) {
@@ -118,7 +119,10 @@ func (f *function) outline(s *loops.For) task {
 	for len(t.nest) < s.Threads.Collapse {
 		t.nest = append(t.nest, t.nest[len(t.nest)-1].Body[0].(*loops.For))
 	}
-	body := t.nest[len(t.nest)-1].Body
+	return f.defineTask(t, t.nest[len(t.nest)-1].Body)
+}
+
+func (f *function) defineTask(t task, body []loops.Stmt) task {
 	t.inputs = f.scalarsFirst(uses.Free(body))
 
 	callee := &function{library: f.library, name: t.name, scope: newScope(nil), arrays: f.arrays}
@@ -126,10 +130,16 @@ func (f *function) outline(s *loops.For) task {
 	for _, in := range t.inputs {
 		params = append(params, callee.parameter(in, f.sharesWithTask(in, t)))
 	}
-	callee.line("static void %s(%s) {", t.name, cmp.Or(strings.Join(params, ", "), "void"))
-	callee.block(body)
+	signature := fmt.Sprintf("void %s(%s) {", t.name, cmp.Or(strings.Join(params, ", "), "void"))
+	if t.isPart {
+		callee.line("static __attribute__((__noinline__)) %s", signature)
+		callee.block(body)
+	} else {
+		callee.line("static %s", signature)
+		callee.taskBody(body)
+	}
 	callee.line("}")
-	f.tasks = append(f.tasks, callee.String())
+	f.tasks = slices.Concat(f.tasks, callee.tasks, []string{callee.String()})
 	return t
 }
 
